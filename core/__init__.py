@@ -1,0 +1,1 @@
+"""Poses, engines, rigs and the worker. Nothing here imports bpy."""

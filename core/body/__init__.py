@@ -1,0 +1,1 @@
+"""The canonical humanoid: its skeleton, its volume and its poses."""

@@ -1,0 +1,1 @@
+"""Engines turn a prompt into a pose on the canonical body."""

@@ -1,0 +1,1 @@
+"""Data sets, trainers, evaluation and export."""
