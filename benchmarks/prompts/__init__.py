@@ -1,0 +1,1 @@
+"""The prompt benchmark: prompts as animators type them, each with a geometric test. Never trained on."""
