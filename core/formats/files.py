@@ -1,0 +1,58 @@
+"""Reading users' files within a size limit, and writing them whole or not at all."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..errors import PosewrightError
+from ..limits import MEGABYTE
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if path.stat().st_size > limit:
+            raise PosewrightError(f"{path.name} is larger than the limit of {limit // MEGABYTE:,} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise PosewrightError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if match is None:
+        raise PosewrightError(f"{path.name} is not text: save it as UTF-8.")
+    return str(match)
+
+
+def read_json(path: Path, limit: int) -> Any:
+    try:
+        return json.loads(read_bytes(path, limit))
+    except (ValueError, RecursionError) as error:
+        raise PosewrightError(f"{path.name} is not valid JSON: {error}.") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path of the same name to write to. If the block succeeds it replaces `path`; if not, nothing changes.
+
+    Files written beside it, such as the .bin of a .gltf, move along with it.
+    """
+    try:
+        final = path.resolve()
+        final.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".posewright-", dir=final.parent) as folder:
+            draft = Path(folder, final.name)
+            yield draft
+            if final.is_file():
+                shutil.copymode(final, draft)
+            for file in sorted(draft.parent.iterdir(), key=lambda file: file == draft):
+                file.replace(final.with_name(file.name))
+    except OSError as error:
+        raise PosewrightError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -1,0 +1,1 @@
+"""The subprocess that runs the models, so that Blender never loads one."""

@@ -1,0 +1,49 @@
+"""What crosses the pipes: one marked line of JSON a message, holding only the dataclasses listed here."""
+
+import base64
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..body.body import Body
+from ..body.pose import Pose
+from ..engines.draw import Draw, Generated
+from ..request import Copy, Lift, Request, Result, Target
+
+MARK = b"@posewright "
+"""Lines without it are noise."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Ends a request in place of its remaining results."""
+
+    message: str
+
+
+_TYPES = {kind.__name__: kind for kind in (Body, Copy, Draw, Failure, Generated, Lift, Pose, Request, Result, Target)}
+
+
+def encode(message: Request | Result | Failure) -> bytes:
+    return MARK + json.dumps(message, default=_flatten).encode() + b"\n"
+
+
+def decode(line: bytes) -> Any:
+    return json.loads(line.removeprefix(MARK), object_hook=_rebuild)
+
+
+def _flatten(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray):
+        return {"shape": value.shape, "floats": base64.b64encode(value.astype("<f8").tobytes()).decode()}
+    return {"type": type(value).__name__, **vars(value)}
+
+
+def _rebuild(fields: dict[str, Any]) -> Any:
+    if "floats" in fields:
+        return np.frombuffer(base64.b64decode(fields["floats"]), "<f8").reshape(fields["shape"]).copy()
+    kind: Any = _TYPES[fields.pop("type")]
+    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})

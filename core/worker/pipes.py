@@ -1,0 +1,75 @@
+"""Talking to a child process without threads and without ever waiting for it unasked."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+
+_READ_SIZE = 2**16
+
+
+class Child:
+    def __init__(self, command: list[str]) -> None:
+        self.process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        assert self.process.stdin and self.process.stdout
+        self._input, self._output = self.process.stdin, self.process.stdout
+        if hasattr(os, "set_blocking"):  # Windows has it from Python 3.12; before, a write waits for the reader thread
+            os.set_blocking(self._input.fileno(), False)
+        self._unsent = bytearray()
+        self._unfinished = b""
+
+    def send(self, data: bytes) -> None:
+        """Queue data, for `flush` to deliver."""
+        self._unsent += data
+
+    def flush(self) -> None:
+        """Write as much as the pipe takes now. If the child has gone, `lines` will say so."""
+        with contextlib.suppress(OSError):
+            while self._unsent and (written := os.write(self._input.fileno(), self._unsent[:_READ_SIZE])):
+                del self._unsent[:written]
+
+    def lines(self, wait: float) -> list[bytes]:
+        """The whole lines that have come, waiting at most `wait` seconds. Raises EOFError once the child has gone."""
+        if not _readable(self._output.fileno(), min(wait, 0.002) if self._unsent else wait):
+            return []
+        data = os.read(self._output.fileno(), _READ_SIZE)
+        if not data:
+            raise EOFError
+        *lines, self._unfinished = (self._unfinished + data).split(b"\n")
+        return lines
+
+    def kill(self) -> None:
+        self._input.close()  # also ends a worker that a launcher script started as its own child
+        self.process.kill()
+        self._output.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(1)
+
+
+if sys.platform == "win32":  # where `select` takes only sockets
+    import _winapi
+    import msvcrt
+
+    def _readable(descriptor: int, wait: float) -> bool:
+        deadline = time.monotonic() + wait
+        with contextlib.suppress(BrokenPipeError):
+            while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(descriptor))[0]:
+                if time.monotonic() >= deadline:
+                    return False
+                time.sleep(0.001)
+        return True
+
+else:
+    import selectors
+
+    def _readable(descriptor: int, wait: float) -> bool:
+        with selectors.DefaultSelector() as selector:
+            selector.register(descriptor, selectors.EVENT_READ)
+            return bool(selector.select(wait))

@@ -1,0 +1,75 @@
+"""The import rules between the folders, read from the source."""
+
+import ast
+import importlib.util
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BLENDER = ("bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "blf")
+RUNTIMES = ("torch", "onnxruntime", "tokenizers", "fasttext")
+FORBIDDEN = {
+    "core": (*BLENDER, "posewright.blender_addon", "posewright.training", "pickle"),
+    "training": (*BLENDER, "posewright.blender_addon"),
+    "blender_addon": (
+        *RUNTIMES,
+        *(f"posewright.{name}" for name in ("training", "core.pipeline", "core.runtime", "core.networks")),
+        "threading",
+        "socket",
+    ),
+}
+
+
+def imports(file):
+    """Absolute names of what a file imports, at any depth."""
+    package = ".".join(("posewright", *file.relative_to(ROOT).parent.parts))
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def importers(folder, names):
+    return {
+        file.relative_to(ROOT).as_posix()
+        for file in (ROOT / folder).rglob("*.py")
+        if any(f"{found}.".startswith(f"{name}.") for found in imports(file) for name in names)
+    }
+
+
+@pytest.mark.parametrize("folder", FORBIDDEN)
+def test_a_folder_imports_only_what_it_may(folder):
+    assert not importers(folder, FORBIDDEN[folder])
+
+
+def test_core_imports_torch_only_for_networks_and_their_runtime():
+    assert not [file for file in importers("core", ["torch"]) if not file.startswith(("core/networks", "core/runtime"))]
+
+
+@pytest.mark.parametrize("folder", FORBIDDEN)
+def test_the_package_imports_itself_relatively(folder):
+    """As an extension it is called bl_ext.REPOSITORY.posewright."""
+    for file in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                assert not any(alias.name.startswith("posewright") for alias in node.names), file
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level or not node.module.startswith("posewright"), file
+
+
+def test_enabling_the_add_on_loads_no_model_and_starts_no_process():
+    script = f"""
+import sys, bpy, posewright
+started = []
+sys.addaudithook(lambda event, arguments: event == "subprocess.Popen" and started.append(arguments))
+posewright.register()
+print("found", started, [name for name in {RUNTIMES} if name in sys.modules])
+posewright.unregister()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert "found [] []" in done.stdout
