@@ -1,0 +1,90 @@
+"""Checkpoints: one safetensors file a run, replaced atomically."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+import torch
+
+from ...core.errors import PosewrightError
+
+FORMAT = "1"
+FILENAME = "checkpoint.safetensors"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(path.name + ".part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    step: int
+    config: dict[str, Any]
+    """The fields of the run's configuration, as JSON gives them back."""
+    parts: dict[str, dict[str, torch.Tensor]]
+    """Named state dicts: `model`, `average` and one for each optimiser."""
+
+    def save(self, run: Path) -> None:
+        tensors = {
+            f"{part}/{name}": tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
+            for part, state in self.parts.items()
+            for name, tensor in state.items()
+        }
+        metadata = {"format": FORMAT, "step": str(self.step), "config": json.dumps(self.config)}
+        write_atomically(run / FILENAME, safetensors.torch.save(tensors, metadata))
+
+    @classmethod
+    def load(cls, run: Path) -> "Checkpoint":
+        path = run / FILENAME
+        if not path.is_file():
+            raise PosewrightError(f"There is no checkpoint in {run}: train there first.")
+        parts: dict[str, dict[str, torch.Tensor]] = {}
+        try:
+            with safetensors.safe_open(path, "pt") as file:
+                metadata = file.metadata() or {}
+                if metadata.get("format") != FORMAT:
+                    raise PosewrightError(f"{path} is not a checkpoint of this version of Posewright.")
+                for key in file.keys():  # noqa: SIM118 (not a dict)
+                    part, _, name = key.partition("/")
+                    parts.setdefault(part, {})[name] = file.get_tensor(key).clone()
+        except safetensors.SafetensorError as error:
+            raise PosewrightError(f"The checkpoint {path} is truncated or damaged.") from error
+        return cls(int(metadata["step"]), json.loads(metadata["config"]), parts)
+
+    def restore(self, model: torch.nn.Module, part: str = "average") -> None:
+        """Give `model` the run's result, which is its averaged weights, or another part."""
+        try:
+            model.load_state_dict(self.parts[part])
+        except RuntimeError as error:
+            raise PosewrightError(f"The checkpoint in {self.config['run']} belongs to another network.") from error
+
+
+def flatten(optimiser: torch.optim.Optimizer) -> dict[str, torch.Tensor]:
+    state = optimiser.state_dict()["state"]
+    return {f"{index}.{name}": tensor for index, moments in state.items() for name, tensor in moments.items()}
+
+
+def unflatten(optimiser: torch.optim.Optimizer, tensors: Mapping[str, torch.Tensor]) -> None:
+    state: dict[int, dict[str, torch.Tensor]] = {}
+    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+    for key, tensor in tensors.items():
+        index, name = key.split(".")
+        parameter = parameters[int(index)]
+        if tensor.shape == parameter.shape:  # the fused optimiser needs moments laid out like their parameter
+            tensor = torch.empty_like(parameter).copy_(tensor)
+        state.setdefault(int(index), {})[name] = tensor
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
