@@ -1,12 +1,14 @@
 """A prompt with its test."""
 
+import importlib
 import operator
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from .measures import Check
-from .vocabulary import erect
+from .measures import Check, anything
+from .vocabulary import erect, seated
 
+HALVES = ("development", "final")
 GROUPS = ("postures", "limbs", "left/right", "composed", "actions")
 
 
@@ -14,8 +16,14 @@ GROUPS = ("postures", "limbs", "left/right", "composed", "actions")
 class Case:
     prompt: str
     test: Check
-    balanced: bool = True
-    """Whether the figure has to be able to hold the pose unaided."""
+    supported: Check = ~anything
+    """Which poses are in motion or rest on something unseen, and so need not balance on their feet."""
+    group: str = ""
+
+
+def load(half: str) -> list[Case]:
+    groups = importlib.import_module(f".{half}", __package__).CASES
+    return [replace(case, group=group) for group, cases in zip(GROUPS, groups, strict=True) for case in cases]
 
 
 def held(prompt: str, *checks: Check) -> Case:
@@ -24,14 +32,13 @@ def held(prompt: str, *checks: Check) -> Case:
 
 
 def gesture(prompt: str, *checks: Check) -> Case:
-    """The prompt names no posture, so any will do that keeps the torso up."""
-    return held(prompt, erect, *checks)
+    """The prompt names no posture, so any will do that keeps the torso up, also on a chair."""
+    return replace(held(prompt, erect, *checks), supported=seated)
 
 
 def moving(prompt: str, *checks: Check) -> Case:
-    return replace(held(prompt, *checks), balanced=False)
+    return replace(held(prompt, *checks), supported=anything)
 
 
-def propped(prompt: str, *checks: Check) -> Case:
-    """Sitting on, leaning on or holding on to something that is not part of the pose."""
-    return moving(prompt, *checks)
+propped = moving
+"""Sitting on, leaning on or holding on to something that is not part of the pose."""

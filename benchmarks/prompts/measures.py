@@ -222,6 +222,7 @@ def gaze_off(point: str) -> Measure:
     return Measure(lambda f: np.degrees(angle_between(f.bone("head") @ FORWARD, f[point] - f["skull"])))
 
 
+anything = Check(lambda f: np.ones(len(f.poses), dtype=bool))
 clearance = Measure(lambda f: f.clearance)
 sole = Measure(lambda f: np.minimum(f["heel"][:, 2] - 0.035, f["toe"][:, 2] - 0.025))
 elbow = angle("shoulder", "elbow", "elbow", "wrist")
