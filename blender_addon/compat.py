@@ -1,0 +1,28 @@
+"""Everything that differs between Blender 4.2, 4.5 and 5."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+_HAS_SLOTS = bpy.app.version >= (4, 4)
+
+
+def fcurves_of(obj: bpy.types.Object) -> Sequence[bpy.types.FCurve]:
+    """The curves of the object's active action that animate this object."""
+    animation = obj.animation_data
+    if not animation or not animation.action:
+        return ()
+    if not _HAS_SLOTS:
+        return animation.action.fcurves
+    strips = (strip for layer in animation.action.layers for strip in layer.strips if animation.action_slot)
+    return next((bag.fcurves for strip in strips if (bag := strip.channelbag(animation.action_slot))), ())
+
+
+def new_curves(action: bpy.types.Action, obj: bpy.types.Object) -> Any:
+    """Set an empty action up for an object. Returns what holds its `fcurves` and `groups`."""
+    if not _HAS_SLOTS:
+        action.id_root = "OBJECT"
+        return action
+    strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return strip.channelbag(action.slots.new("OBJECT", obj.name), ensure=True)

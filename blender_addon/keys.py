@@ -1,0 +1,181 @@
+"""Keying a pose the way the animator's own keys are made."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.body.rotations import Array
+from ..core.errors import PosewrightError
+from .compat import fcurves_of
+
+Channel = tuple[str, str]
+"""A bone's name and one of its properties, such as `location`."""
+
+_SAME_FRAME = 0.01
+
+
+def key(armature: bpy.types.Object, channels: Iterable[Channel], frame: float) -> None:
+    """Key the channels' present values at one frame, each rotation the short way round from the key before it."""
+    check_keyable(armature)
+    curves = _curves(armature)
+    for bone, path, index in _parts(armature, _made_continuous(armature, channels, curves, frame)):
+        _insert(armature, curves.get((path, index)), path, index, frame, bone, set())
+
+
+def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> bool:
+    """Key the current frame as Blender's auto keying would, if it is on. Says whether anything was keyed."""
+    scene, preferences = bpy.context.scene, bpy.context.preferences.edit
+    tools, frame = scene.tool_settings, scene.frame_current_final
+    if not tools.use_keyframe_insert_auto:
+        return False
+    check_keyable(armature)
+    curves = _curves(armature)
+    channels = _made_continuous(armature, channels, curves, frame)
+    options = {
+        "INSERTKEY_REPLACE": tools.auto_keying_mode == "REPLACE_KEYS",
+        "INSERTKEY_AVAILABLE": preferences.use_keyframe_insert_available,
+        "INSERTKEY_NEEDED": preferences.use_auto_keyframe_insert_needed,
+        "INSERTKEY_CYCLE_AWARE": tools.use_keyframe_cycle_aware,
+    }
+    flags = {name for name, on in options.items() if on}
+    keying_set = scene.keying_sets_all.active if tools.use_keyframe_insert_keyingset else None
+    parts = _keying_set_parts(armature, keying_set, channels) if keying_set else _parts(armature, channels)
+    time, keyed = _action_time(armature, frame), False
+    for group, path, index in parts:
+        curve = curves.get((path, index))
+        if options["INSERTKEY_REPLACE"] and not (curve and _has_key(curve, time)):
+            continue
+        if curve or not options["INSERTKEY_AVAILABLE"]:
+            keyed |= _insert(armature, curve, path, index, frame, group, flags)
+    return keyed
+
+
+def check_keyable(armature: bpy.types.Object) -> None:
+    action = armature.animation_data and armature.animation_data.action
+    if action and not action.is_editable:
+        raise PosewrightError(f"The action '{action.name}' is linked and cannot take keys: make it local first.")
+
+
+def overwriter(armature: bpy.types.Object, bones: Iterable[str]) -> str:
+    """The name of the action that will undo the present pose of these bones at the next frame change, if any."""
+    animation = armature.animation_data
+    if not animation:
+        return ""
+    owners = {armature.pose.bones[name].path_from_id() for name in bones if name in armature.pose.bones}
+    time = _action_time(armature, bpy.context.scene.frame_current_final)
+    for curve in fcurves_of(armature):
+        owner, _, name = curve.data_path.rpartition(".")
+        if owner in owners and name.startswith(("location", "rotation_", "scale")) and not curve.mute:
+            values = np.atleast_1d(armature.path_resolve(curve.data_path))
+            if abs(values[curve.array_index] - curve.evaluate(time)) > 1e-4:
+                return animation.action.name
+    if animation.action or not animation.use_nla:
+        return ""
+    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    return next((strip.action.name for strip in strips if strip.action and not strip.mute), "")
+
+
+def _curves(armature: bpy.types.Object) -> dict[tuple[str, int], bpy.types.FCurve]:
+    return {(curve.data_path, curve.array_index): curve for curve in fcurves_of(armature)}
+
+
+def _parts(armature: bpy.types.Object, channels: Iterable[Channel]) -> Iterator[tuple[str, str, int]]:
+    """The group, data path and index of every number in the channels."""
+    for bone, name in channels:
+        yield from _numbers(armature, bone, armature.pose.bones[bone].path_from_id(name))
+
+
+def _numbers(armature: bpy.types.Object, group: str, path: str, index: int = -1) -> list[tuple[str, str, int]]:
+    indices = range(np.size(armature.path_resolve(path))) if index < 0 else [index]
+    return [(group, path, each) for each in indices]
+
+
+def _keying_set_parts(
+    armature: bpy.types.Object, keying_set: bpy.types.KeyingSet, channels: list[Channel]
+) -> list[tuple[str, str, int]]:
+    """What the keying set keys on this armature, with the posed bones in the place of the selection."""
+    parts: list[tuple[str, str, int]] = []
+
+    def add(owner: bpy.types.ID, path: str, index: int = -1, group_name: str = "", **_: Any) -> None:
+        if owner == armature:
+            parts.extend(_numbers(armature, group_name, path, index))
+
+    if keying_set.is_path_absolute:
+        for path in keying_set.paths:
+            add(path.id, path.data_path, -1 if path.use_entire_array else path.array_index, path.group)
+    else:
+        collector = SimpleNamespace(paths=SimpleNamespace(add=add))
+        for bone in dict.fromkeys(bone for bone, _ in channels):
+            keying_set.type_info.generate(bpy.context, collector, armature.pose.bones[bone])
+    return parts
+
+
+def _insert(
+    armature: bpy.types.Object,
+    curve: bpy.types.FCurve | None,
+    path: str,
+    index: int,
+    frame: float,
+    group: str,
+    flags: set[str],
+) -> bool:
+    if curve and (curve.lock or (curve.group and curve.group.lock)):
+        return False
+    index = index if np.ndim(armature.path_resolve(path)) else -1
+    kind = bpy.context.scene.tool_settings.keyframe_type
+    return armature.keyframe_insert(path, index=index, frame=frame, group=group, options=flags, keytype=kind)
+
+
+def _made_continuous(
+    armature: bpy.types.Object, channels: Iterable[Channel], curves: dict[tuple[str, int], Any], frame: float
+) -> list[Channel]:
+    """Respell each rotation, without changing it, to lie nearest to the key before (or else after) the frame."""
+    channels, time = list(channels), _action_time(armature, frame)
+    for bone_name, name in channels:
+        if not name.startswith("rotation_"):
+            continue
+        bone = armature.pose.bones[bone_name]
+        values, path = np.array(getattr(bone, name)), bone.path_from_id(name)
+        keyed = np.array([_neighbour(curves.get((path, index)), time, value) for index, value in enumerate(values)])
+        nearest = min(_spellings(bone, values, keyed), key=lambda spelling: np.abs(spelling - keyed).sum())
+        if not np.array_equal(nearest, values):
+            setattr(bone, name, nearest)
+    return channels
+
+
+def _spellings(bone: bpy.types.PoseBone, values: Array, near: Array) -> list[Array]:
+    """The ways to write one rotation in the bone's mode, with whole turns added to come close to `near`."""
+    if bone.rotation_mode == "QUATERNION":
+        return [values, -values]
+    if bone.rotation_mode == "AXIS_ANGLE":
+        spellings, turn = [values, -values], np.array([1, 0, 0, 0])
+    else:
+        flipped = np.pi + values * [-1 if axis == bone.rotation_mode[1] else 1 for axis in "XYZ"]
+        spellings, turn = [values] if any(bone.lock_rotation) else [values, flipped], np.ones(3)
+    return [spelling + turn * 2 * np.pi * np.round((near - spelling) / (2 * np.pi)) for spelling in spellings]
+
+
+def _neighbour(curve: bpy.types.FCurve | None, time: float, default: float) -> float:
+    if not curve:
+        return default
+    points, before = curve.keyframe_points, _keys_before(curve, time - _SAME_FRAME)
+    index = before - 1 if before else _keys_before(curve, time + _SAME_FRAME)
+    return points[index].co.y if index < len(points) else default
+
+
+def _has_key(curve: bpy.types.FCurve, time: float) -> bool:
+    return _keys_before(curve, time - _SAME_FRAME) < _keys_before(curve, time + _SAME_FRAME)
+
+
+def _keys_before(curve: bpy.types.FCurve, time: float) -> int:
+    return bisect_left(curve.keyframe_points, time, key=lambda point: point.co.x)
+
+
+def _action_time(armature: bpy.types.Object, frame: float) -> float:
+    """A scene frame in the action's own time, which differs while an NLA strip is being tweaked."""
+    animation = armature.animation_data
+    return animation.nla_tweak_strip_time_to_scene(frame, invert=True) if animation else frame
