@@ -34,8 +34,13 @@ def clean_prompt(prompt: str) -> str:
     """The one spelling of a prompt, so that stray spaces or the way an accent was typed never change a pose."""
     if len(prompt) > PROMPT_LENGTH:
         raise PosewrightError(f"The prompt has {len(prompt):,} characters, and the limit is {PROMPT_LENGTH:,}.")
-    spaced = unicodedata.normalize("NFC", " ".join(prompt.split()))
-    cleaned = " ".join("".join(filter(str.isprintable, spaced)).split())
+    cleaned = one_line(prompt)
     if not cleaned:
         raise PosewrightError("The prompt is empty: describe the pose in a few words.")
     return cleaned
+
+
+def one_line(text: str) -> str:
+    """Text with single spaces, composed accents and no invisible characters."""
+    visible = "".join(filter(str.isprintable, " ".join(text.split())))
+    return unicodedata.normalize("NFC", " ".join(visible.split()))

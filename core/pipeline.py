@@ -9,50 +9,70 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from .body.body import CANONICAL
 from .body.pose import Pose
 from .engines.draw import Draw, Generated
 from .request import Copy, Lift, Request, Result, Source, Target
+from .runtime import Runtime
 
 _MAKERS = {
     "direct": (".engines.direct", "DirectEngine"),
     "keypoints": (".engines.keypoints", "KeypointsEngine"),
-    "lift": (".lifting", "Lifter"),
+    "lift": (".lifting.lifter", "Lifter"),
 }
-_BATCH, _CUDA_BATCH = 32, 2048
+_BATCH = {"cpu": 32, "cuda": 2048}
 """Poses made together. Results, and so progress, come between batches."""
 
 
-def run(request: Request) -> Iterator[Result]:
-    size = _CUDA_BATCH if request.device == "cuda" else _BATCH
-    for start in range(0, len(request.sources), size):
-        for _, group in groupby(request.sources[start : start + size], type):
+class Pipeline:
+    """The engines of one model folder on one device."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._makers: dict[str, Any] = {}
+
+    def run(self, request: Request) -> Iterator[Result]:
+        for kind, group in groupby(request.sources, type):
             sources = list(group)
-            for source, generated in zip(sources, _made(sources, request), strict=True):
-                yield Result(generated, _fitted(source, generated, request.target))
+            size = _BATCH[self._runtime.device if kind in (Draw, Lift) else "cpu"]
+            for start in range(0, len(sources), size):
+                batch = sources[start : start + size]
+                for source, generated in zip(batch, self._make(batch, request.engine), strict=True):
+                    yield Result(generated, _fitted(source, generated, request.target))
+
+    def _make(self, sources: list[Any], engine: str) -> list[Generated]:
+        """Canonical poses for sources of one kind."""
+        match sources[0]:
+            case Draw():
+                return self._maker(engine).generate(sources)
+            case Lift():
+                poses = self._maker("lift").lift(np.stack([lift.keypoints for lift in sources]))
+                return [Generated(poses[i], lift.name, seed=0, engine="lift") for i, lift in enumerate(sources)]
+            case Copy():
+                return [Generated(_canonical(copy), prompt="", seed=0, engine="copy") for copy in sources]
+        return sources
+
+    def _maker(self, name: str) -> Any:
+        if name not in self._makers:
+            module, kind = _MAKERS[name]
+            self._makers[name] = getattr(importlib.import_module(module, __package__), kind)(self._runtime)
+        return self._makers[name]
 
 
-def _made(sources: list[Any], request: Request) -> list[Generated]:
-    """Canonical poses for sources of one kind."""
-    match sources[0]:
-        case Draw():
-            return _maker(request.engine, request.model, request.device).generate(sources)
-        case Lift():
-            return _maker("lift", request.model, request.device).lift(sources)
-        case Copy():
-            return [_canonical(copy) for copy in sources]
-    return sources
+def run(request: Request) -> Iterator[Result]:
+    """Results in the order of the sources. The models stay loaded until another folder or device is asked for."""
+    return _pipeline(request.model, request.device).run(request)
 
 
-@lru_cache(maxsize=len(_MAKERS))
-def _maker(name: str, model: str, device: str) -> Any:
-    module, kind = _MAKERS[name]
-    return getattr(importlib.import_module(module, __package__), kind)(model, device)
+@lru_cache(maxsize=1)
+def _pipeline(model: str, device: str) -> Pipeline:
+    return Pipeline(Runtime(model, device))
 
 
-def _canonical(copy: Copy) -> Generated:
-    root = copy.pose.root * CANONICAL.leg_length / copy.body.leg_length
-    return Generated(Pose(copy.pose.rotations, root), prompt="", seed=0, engine="copy")
+def _canonical(copy: Copy) -> Pose:
+    return Pose(copy.pose.rotations, copy.pose.root * CANONICAL.leg_length / copy.body.leg_length)
 
 
 def _fitted(source: Source, generated: Generated, target: Target | None) -> Pose:

@@ -23,8 +23,6 @@ class Lift:
     keypoints: Array
     """(17, 3) x, y and confidence in COCO order, in pixels with y down. A missing joint has confidence zero."""
     name: str = ""
-    seed: int = 0
-    candidates: int = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,24 +92,18 @@ def draws(prompt: str, seed: int = 0, count: int = 1, candidates: int = Draw.can
 
 
 def _checked(source: Source) -> Source:
-    if isinstance(source, Lift):
-        _check_sampling(source)
     return _checked_draw(source) if isinstance(source, Draw) else source
 
 
 def _checked_draw(draw: Draw) -> Draw:
-    _check_sampling(draw)
+    limits.within("seed", draw.seed, 0, limits.SEED)
+    limits.within("number of candidates", draw.candidates, 1, limits.CANDIDATES)
     for role in draw.keep:
         _one_of("joint", role, tuple(INDEX))
     prompt = limits.clean_prompt(draw.prompt)
     if prompt == draw.prompt and not draw.towards:
         return draw
     return replace(draw, prompt=prompt, towards=draw.towards and _checked_draw(draw.towards))
-
-
-def _check_sampling(source: Draw | Lift) -> None:
-    limits.within("seed", source.seed, 0, limits.SEED)
-    limits.within("number of candidates", source.candidates, 1, limits.CANDIDATES)
 
 
 def _one_of(what: str, name: str, names: tuple[str, ...]) -> None:

@@ -25,9 +25,10 @@ def read_text(path: Path, limit: int) -> str:
     """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if match is None:
-        raise PosewrightError(f"{path.name} is not text: save it as UTF-8.")
+    matches = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)  # valid Unicode is no accident
+    if match is None or "\0" in str(match):
+        raise PosewrightError(f"{path.name} is not a text file: save it as CSV or plain text, in UTF-8.")
     return str(match)
 
 

@@ -1,0 +1,80 @@
+"""A list of prompts and how to sample them: what the `generate` and `pose` commands have in common."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from . import limits
+from .engines.draw import Draw
+from .formats.prompt_list import Row
+from .request import DEVICES, ENGINES, Request, Target, draws
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Batch:
+    rows: Sequence[Row]
+    count: int = 1
+    seed: int = 0
+    """For rows that have none of their own."""
+    candidates: int = Draw.candidates
+    engine: str = ENGINES[0]
+    model: str = ""
+    device: str = DEVICES[0]
+    shard: tuple[int, int] = (1, 1)
+    """Which part, counted from 1, of how many."""
+
+    def __post_init__(self) -> None:
+        draws("any prompt", self.seed, self.count, self.candidates)  # refuses numbers past their limits
+        limits.within("number of poses", len(self.rows) * self.count, 1, limits.POSES)
+        limits.within("number of shards", self.shard[1], 1, limits.POSES)
+        limits.within("shard", self.shard[0], 1, self.shard[1])
+
+    def share(self, items: Sequence[_T]) -> Sequence[_T]:
+        """This shard's run of the items. The shards, one after another, are the whole."""
+        index, shards = self.shard
+        return items[(index - 1) * len(items) // shards : index * len(items) // shards]
+
+    def seed_of(self, row: Row) -> int:
+        return self.seed if row.seed is None else row.seed
+
+    def request(self, rows: Sequence[Row], target: Target | None = None) -> Request:
+        """`count` poses for each of the rows."""
+        sources = [draw for row in rows for draw in draws(row.prompt, self.seed_of(row), self.count, self.candidates)]
+        return Request(sources, self.engine, target, self.model, self.device)
+
+
+class Progress:
+    """A progress bar on stderr, with what went wrong in a row printed above it. A single pose needs no bar."""
+
+    def __init__(self, batch: Batch, poses: int) -> None:
+        self._numbered = len(batch.rows) > 1
+        self._bar: tqdm | None = _bar(poses) if poses > 1 else None
+
+    def advance(self, poses: int = 1) -> None:
+        if self._bar is not None:
+            self._bar.update(poses)
+
+    def tell(self, row: Row, message: str) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+        print(f"Row {row.number}: {message}" if self._numbered else message, file=sys.stderr)
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def _bar(total: int) -> "tqdm":
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # no thread in Blender
+    return tqdm(total=total, unit="pose", mininterval=0.1 if sys.stderr.isatty() else 10)

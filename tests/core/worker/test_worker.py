@@ -1,0 +1,189 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from posewright.core.body.body import CANONICAL
+from posewright.core.body.pose import Pose
+from posewright.core.engines.draw import Draw, Generated
+from posewright.core.errors import PosewrightError
+from posewright.core.request import Copy, Lift, Request, Target
+from posewright.core.worker import client, messages
+from posewright.core.worker.client import Worker
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes through signals and /proc")
+
+
+def echo(count=1):
+    """A request that needs no model: its poses come back as they are."""
+    return Request([Generated(Pose.rest(), f"pose é {index}", index, "direct") for index in range(count)])
+
+
+def works(worker):
+    return [result.generated.prompt for result in worker.run(echo(2))] == ["pose é 0", "pose é 1"]
+
+
+def ends(pid):
+    deadline = time.monotonic() + 20
+    while time.monotonic() < deadline:
+        try:
+            status = Path(f"/proc/{pid}/status").read_text()
+            if "zombie" in status and "Threads:\t1\n" in status:
+                return True
+        except OSError:
+            return True
+        time.sleep(0.02)
+    return False
+
+
+def launcher(folder, body):
+    path = folder / "my pythön"
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+@pytest.fixture
+def worker():
+    with Worker() as worker:
+        yield worker
+
+
+def test_every_field_of_a_request_survives_the_pipe():
+    pose = Pose.rest().raised(0.25)
+    draw = Draw("wave", 3, 1, 4, pose, ("hips",), True, 0.5, Draw("bow"), 0.25)
+    target = Target(CANONICAL.scaled(2), False, pose, ("foot.L",), np.float32(0.5), 0.4)
+    sent = Request([draw, Lift(np.ones((17, 3)), "a"), Copy(pose, CANONICAL)], "keypoints", target, "ü\n", "cpu")
+    got = messages.decode(messages.encode(sent))
+    assert messages.encode(got) == messages.encode(sent)
+    assert np.array_equal(got.sources[0].start.root, pose.root)
+    assert (got.sources[0].keep, got.sources[0].towards.prompt, got.target.pins) == (("hips",), "bow", ("foot.L",))
+
+
+def test_it_starts_on_demand_stays_warm_and_ends_when_closed(worker):
+    assert worker.pid is None
+    assert works(worker)
+    pid = worker.pid
+    assert works(worker)
+    assert worker.run(Request([])) == []
+    assert worker.pid == pid
+    worker.close()
+    assert ends(pid)
+
+
+def test_polling_reports_progress_on_more_than_a_pipe_holds(worker):
+    job = worker.submit(echo(400))
+    seen = [job.progress]
+    while not job.poll(0.01):
+        seen.append(job.progress)
+    assert seen == sorted(seen)
+    assert any(0 < progress < 1 for progress in seen)
+    assert [result.generated.seed for result in job.results] == list(range(400))
+
+
+def test_a_worker_killed_in_mid_request_gives_one_sentence_and_restarts(worker):
+    job = worker.submit(echo(400))
+    while not job.received:
+        job.poll(0.01)
+    os.kill(worker.pid, signal.SIGKILL)
+    with pytest.raises(PosewrightError, match="stopped unexpectedly"):
+        list(job.drain())
+    assert works(worker)
+
+
+def test_a_worker_killed_while_idle_restarts_unnoticed(worker):
+    assert works(worker)
+    pid = worker.pid
+    os.kill(pid, signal.SIGKILL)
+    assert ends(pid)
+    assert works(worker)
+
+
+def test_a_hung_worker_blocks_nothing_and_times_out(worker, monkeypatch):
+    assert works(worker)
+    pid = worker.pid
+    os.kill(pid, signal.SIGSTOP)
+    job = worker.submit(echo(400))
+    assert not job.poll()
+    with monkeypatch.context() as patch:
+        patch.setattr(client, "SILENCE_TIMEOUT", 0.2)
+        with pytest.raises(PosewrightError, match="hung"):
+            list(job.drain())
+    assert ends(pid)
+    assert works(worker)
+
+
+@pytest.mark.parametrize("cancel", [lambda worker, job: job.cancel(), lambda worker, job: works(worker)])
+def test_cancelling_or_a_new_request_ends_a_job(worker, cancel):
+    job = worker.submit(echo(400))
+    cancel(worker, job)
+    with pytest.raises(PosewrightError, match="cancelled"):
+        job.poll()
+    assert works(worker)
+
+
+def test_an_abandoned_stream_leaves_nothing_for_the_next_request(worker):
+    next(worker.stream(echo(400)))
+    assert works(worker)
+
+
+def test_a_failed_request_leaves_the_worker_warm(worker, tmp_path):
+    assert works(worker)
+    pid = worker.pid
+    with pytest.raises(PosewrightError, match="does not exist"):
+        worker.run(replace(echo(), model=str(tmp_path / "gone")))
+    assert works(worker)
+    assert worker.pid == pid
+
+
+def test_noise_on_stdout_is_ignored(tmp_path):
+    noise = "import os, threading, time; t = threading.Thread(daemon=True, target=lambda: "
+    noise += "[(os.write(1, b'no newline'), time.sleep(0.001)) for _ in range(300)]); t.start()"
+    run = "import runpy, sys; sys.argv = sys.argv[2:]; runpy.run_path(sys.argv[0], run_name='__main__')"
+    script = f'printf "banner\\n\\377 half a line"; exec "{sys.executable}" -c "{noise}; {run}" "$@"'
+    with Worker(launcher(tmp_path, script)) as worker:
+        assert len(worker.run(echo(400))) == 400
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("exit 1", "ended at once"),
+        ("exec sleep 60", "does not answer"),
+        ("exec yes", "does not answer"),
+        (f'exec "{sys.executable}" -S "$@"', "lacks numpy"),
+    ],
+)
+def test_a_wrong_python_is_named_with_the_reason(tmp_path, monkeypatch, body, reason):
+    if reason == "does not answer":
+        monkeypatch.setattr(client, "START_TIMEOUT", 0.2)
+    with Worker(launcher(tmp_path, body)) as worker, pytest.raises(PosewrightError, match=f"my pythön: .*{reason}"):
+        worker.run(echo())
+    assert worker.pid is None
+
+
+def test_a_python_that_is_no_program_is_named(tmp_path):
+    for path in (tmp_path, tmp_path / "missing"):
+        with pytest.raises(PosewrightError, match=path.name):
+            Worker(str(path)).run(echo())
+
+
+def test_it_opens_no_socket(worker):
+    assert works(worker)
+    opened = [link for link in Path(f"/proc/{worker.pid}/fd").iterdir() if int(link.name) > 2]
+    assert opened
+    assert not any(str(link.readlink()).startswith("socket:") for link in opened)
+
+
+def test_it_does_not_outlive_a_killed_parent():
+    script = "from posewright.core.worker.client import Worker; w = Worker(); w.start(); print(w.pid); input()"
+    with subprocess.Popen([sys.executable, "-uc", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        pid = int(parent.stdout.readline())
+        parent.kill()
+    assert ends(pid)
