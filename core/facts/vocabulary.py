@@ -1,0 +1,97 @@
+"""Every fact by name, and how sets of facts are measured, mirrored and combined."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..body.body import CANONICAL, Body
+from ..body.pose import Pose
+from ..body.rotations import Array
+from ..body.skeleton import SIDES
+from ..errors import PosewrightError
+from ..solver.rules import Rules, frames_of
+from . import arms, legs, trunk
+from .figure import Fact, Figure
+
+Facts = tuple[str, ...]
+
+_SLOTS = legs.CENTRAL | trunk.CENTRAL | arms.CENTRAL | {f"{k}.X": v for k, v in (legs.SIDED | arms.SIDED).items()}
+_DEFINITIONS: dict[str, tuple[Fact, str]] = {
+    f"{slot}={value}".replace(".X", f".{side}"): (fact, side)
+    for slot, values in _SLOTS.items()
+    for side in SIDES
+    for value, fact in values.items()
+}
+FACTS: Facts = tuple(_DEFINITIONS)
+
+
+def slot_of(fact: str) -> str:
+    return fact.partition("=")[0]
+
+
+SLOTS = tuple(dict.fromkeys(map(slot_of, FACTS)))
+
+# A new fact on the left makes older ones on the right meaningless. `.X` is the new fact's side.
+_ARM = "upper_arm.X forearm.X elbow.X elbow_at.X hand.X palm.X wrist.X hands"
+_LEG = "thigh.X shin.X knee.X knee_at.X foot.X toes.X feet knees step weight"
+_DISPLACES = {
+    "upper_arm": _ARM,
+    "forearm": "elbow.X hand.X palm.X wrist.X hands",
+    "hand": _ARM,
+    "elbow": "forearm.X",
+    "elbow_at": "upper_arm.X",
+    "palm": "wrist.X",
+    "hands": "upper_arm.L upper_arm.R forearm.L forearm.R elbow.L elbow.R hand.L hand.R palm.L palm.R",
+    "thigh": _LEG,
+    "shin": "knee.X foot.X step",
+    "foot": "shin.X knee_at.X toes.X",
+    "knee": "shin.X height",
+    "knee_at": _LEG,
+    "support": f"{_LEG.replace('.X', '.L')} {_LEG.replace('.X', '.R')} height lean tilt",
+    "height": "thigh.L thigh.R shin.L shin.R knee.L knee.R",
+    "gaze": "neck",
+    "neck": "gaze",
+}
+
+
+@lru_cache(maxsize=4096)
+def rules_of(fact: str, body: Body = CANONICAL) -> Rules:
+    if fact not in _DEFINITIONS:
+        raise PosewrightError(f"{fact!r} is not a pose fact.")
+    definition, side = _DEFINITIONS[fact]
+    return Rules.join(definition(Figure(body, side)))
+
+
+def rules_for(facts: Iterable[str], body: Body = CANONICAL) -> Rules:
+    return Rules.join([rules_of(fact, body) for fact in facts])
+
+
+def misses(poses: Pose, facts: Sequence[str], body: Body = CANONICAL) -> Array:
+    """(..., facts) how far each fact is from true: zero is ideal, and it holds up to one."""
+    errors = rules_for(facts, body).errors(frames_of(poses, body))
+    ends = np.cumsum([0, *(len(rules_of(fact, body).low) for fact in facts)])
+    worst = np.zeros((*errors.shape[:-1], len(facts)))
+    for index in range(len(facts)):
+        worst[..., index] = errors[..., ends[index] : ends[index + 1]].max(-1, initial=0)
+    return worst
+
+
+def mirrored(facts: Iterable[str]) -> Facts:
+    return tuple(re.sub(r"\.([LR])\b", lambda match: ".R" if match[1] == "L" else ".L", fact) for fact in facts)
+
+
+def combined(*layers: Iterable[str]) -> Facts:
+    """Later layers win: each replaces the earlier facts that it contradicts, and leaves the rest."""
+    facts: list[str] = []
+    for layer in map(list, layers):
+        displaced = {slot for fact in layer if fact not in facts for slot in displaced_by(fact)}
+        facts = [fact for fact in facts if slot_of(fact) not in displaced and fact not in layer] + layer
+    return tuple(facts)
+
+
+def displaced_by(fact: str) -> list[str]:
+    """The slots that a fact leaves no room for, its own among them."""
+    part, _, side = slot_of(fact).partition(".")
+    return [slot_of(fact), *_DISPLACES.get(part, "").replace(".X", f".{side}").split()]

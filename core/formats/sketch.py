@@ -1,0 +1,83 @@
+"""Quick pictures of poses on the canonical body, drawn without Blender."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ..body.body import CANONICAL, CAPSULES
+from ..body.pose import Pose
+from ..body.rotations import Array, from_rotvec, length
+from ..body.skeleton import INDEX
+
+_PAPER, _FLOOR, _SHADOW, _INK = (248, 247, 244), (232, 230, 224), (205, 202, 195), (45, 45, 50)
+_COLOURS = {"L": (92, 148, 214), "R": (228, 132, 84), "": (196, 192, 184)}
+_SPAN = 2.5
+"""Metres across one picture."""
+_PIECES = 3
+_SUPERSAMPLING = 2
+
+
+def sketch(pose: Pose, size: int = 256, turn: float = 35) -> Image.Image:
+    """The figure from `turn` degrees towards its right. Its left limbs are blue and its right ones orange."""
+    pixels = size * _SUPERSAMPLING
+    scale = pixels / _SPAN
+    view = from_rotvec([np.radians(14), 0, 0]) @ from_rotvec([0, 0, np.radians(turn)])
+    image = Image.new("RGB", (pixels, pixels), _PAPER)
+    draw = ImageDraw.Draw(image)
+    ends = pose.capsule_ends()
+    middle = (ends.max((0, 1)) + ends.min((0, 1))) / 2
+    centre = np.array([*middle[:2], max(1.0, ends[..., 2].max() - 1.15)])
+
+    def project(points: Array) -> Array:
+        seen = (points - centre) @ view.T * scale
+        return np.stack([pixels / 2 + seen[..., 0], pixels / 2 - seen[..., 2], seen[..., 1]], -1)
+
+    def stroke(segment: Array, radius: float, colour: tuple[int, ...]) -> None:
+        draw.line(segment[:, :2].ravel().tolist(), colour, round(2 * radius))
+        for end in segment:
+            draw.circle(end[:2].tolist(), radius, colour)
+
+    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * 0.85 + centre * (1, 1, 0)
+    draw.polygon(project(corners)[:, :2].ravel().tolist(), _FLOOR)
+    for segment, radius in zip(project(ends * (1, 1, 0)), CANONICAL.radii, strict=True):
+        stroke(segment, radius * scale * 0.4, _SHADOW)
+    shapes = [
+        (ends[index], CANONICAL.radii[index], _COLOURS[name.partition(".")[2]]) for name, index in CAPSULES.items()
+    ]
+    pieces = []
+    for segment, radius, colour in [*shapes, *_features(pose)]:
+        count = _PIECES if length(segment[1] - segment[0]) > 0.2 else 1
+        stops = project(np.linspace(segment[0], segment[1], count + 1))
+        pieces += [(stops[i : i + 2], radius * scale, colour) for i in range(count)]
+    for piece, radius, colour in sorted(pieces, key=lambda piece: piece[1] - piece[0][:, 2].mean()):
+        stroke(piece, radius, tuple(int(channel * 0.72) for channel in colour))
+        stroke(piece, radius * 0.72, colour)
+    return image.reduce(_SUPERSAMPLING)
+
+
+def sheet(pictures: Sequence[Image.Image], labels: Sequence[str], columns: int = 4) -> Image.Image:
+    """Pictures of one size in a grid, each above its label."""
+    width, height = pictures[0].width, pictures[0].height + 28
+    columns = min(columns, len(pictures))
+    page = Image.new("RGB", (columns * width, -(-len(pictures) // columns) * height), _PAPER)
+    draw = ImageDraw.Draw(page)
+    for index, (picture, label) in enumerate(zip(pictures, labels, strict=True)):
+        left, top = index % columns * width, index // columns * height
+        page.paste(picture, (left, top))
+        lines = "\n".join(textwrap.wrap(label, width // 6, max_lines=2, placeholder="..."))
+        draw.multiline_text((left + width / 2, top + picture.height), lines, _INK, anchor="ma", spacing=1, font_size=11)
+    return page
+
+
+def _features(pose: Pose) -> list[tuple[Array, float, tuple[int, int, int]]]:
+    """Eyes and thumbs, which show where the face and the palms are turned."""
+    marks = [("head", (-0.04, -0.102, 1.655), (0.04, -0.102, 1.655), 0.016, _INK)]
+    marks += [
+        (f"hand.{s}", (x * 0.76, 0, 1.425), (x * 0.8, -0.05, 1.42), 0.012, _COLOURS[s])
+        for s, x in (("L", 1), ("R", -1))
+    ]
+    return [
+        (pose.carry(np.array([a, b]), np.full(2, INDEX[role])), radius, colour) for role, a, b, radius, colour in marks
+    ]

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from posewright.core.body.body import CANONICAL
+from posewright.core.body.pose import Pose
+from posewright.core.body.rotations import from_rotvec
+from posewright.core.body.skeleton import INDEX, ROLES
+from posewright.core.solver.angles import LOWER, UPPER, from_angles, to_angles, turning_axes
+from posewright.core.solver.physics import physics_of
+from posewright.core.solver.rules import WORLD, Rules, direction, frames_of, point
+from posewright.core.solver.solve import differentiate, solve
+
+
+def random_state(count, seed=0):
+    random = np.random.default_rng(seed)
+    angles = random.uniform(LOWER, UPPER, (count, *LOWER.shape))
+    angles[:, 0] = 0
+    return angles, from_rotvec(random.normal(size=(count, 3))), random.normal(size=(count, 3))
+
+
+def reach(role, target, body=CANONICAL):
+    wrist = point(INDEX[role], body.rest[INDEX[role]], body)
+    return Rules.one(wrist - direction(WORLD, np.array(target)), None, 0, 0, 0.005)
+
+
+def test_angles_round_trip():
+    angles, hips, root = random_state(100)
+    assert np.allclose(to_angles(from_angles(angles, hips, root)), angles, atol=1e-6)
+
+
+def test_limits_are_the_same_on_both_sides():
+    angles = to_angles(from_angles(*random_state(100)).mirrored())
+    assert ((angles > LOWER - 1e-6) & (angles < UPPER + 1e-6)).all()
+
+
+def test_the_jacobian_matches_finite_differences():
+    angles, hips, root = random_state(3)
+    angles[:, 0] = 0.3
+    random = np.random.default_rng(1)
+    spots = [point(joint, random.normal(size=3), CANONICAL) for joint in range(len(ROLES))]
+    rules = [
+        Rules.one(spots[j] - spots[j - 7], direction(j - 1, np.array([0, 0.6, 0.8])), 9, 9, 1) for j in range(1, 21)
+    ]
+    rules += [Rules.one(spot, None, 0, 0, 2) for spot in spots]
+
+    def linearised(angles, root):
+        pose = from_angles(angles, hips, root)
+        return differentiate(rules, frames_of(pose, CANONICAL), turning_axes(angles, hips, pose))
+
+    errors, jacobian, _ = linearised(angles, root)
+    for unknown, step in enumerate(np.eye(jacobian.shape[-1]) * 1e-6):
+        moved = linearised(angles + step[:-3].reshape(-1, 3), root + step[-3:])[0]
+        assert np.allclose((moved - errors) / 1e-6, jacobian[..., unknown], atol=1e-4)
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 30])
+def test_a_wrist_reaches_its_target_at_any_scale(scale):
+    body, target = CANONICAL.scaled(scale), np.array([0.2, -0.4, 1.2]) * scale
+    rules = reach("hand.L", target, body).stricter(1 / scale)
+    solved = solve(Pose.stack([Pose.rest(body)]), [rules], body)
+    assert solved.joints(body)[0, INDEX["hand.L"]] == pytest.approx(target, abs=0.002 * scale)
+
+
+def test_locked_joints_stay_and_the_rest_keep_their_limits():
+    start = from_angles(*random_state(5))
+    locked = np.array([role.endswith(".R") for role in ROLES])
+    solved = solve(start, [reach("hand.R", (0, 0, 0)), reach("foot.L", (3, 0, 0))], locked=locked)
+    assert np.allclose(solved.local()[:, locked], start.local()[:, locked], atol=1e-6)
+    assert ((to_angles(solved) > LOWER - 1e-6) & (to_angles(solved) < UPPER + 1e-6)).all()
+
+
+def test_a_pose_does_not_depend_on_its_batch():
+    start, physics = from_angles(*random_state(6)), physics_of(CANONICAL)
+    terms = [physics.floor, physics.collisions]
+    assert np.allclose(solve(start, terms)[2].joints(), solve(start[2:3], terms)[0].joints(), atol=1e-6)
+
+
+def test_tangled_poses_come_apart_and_out_of_the_floor():
+    start, physics = from_angles(*random_state(30)), physics_of(CANONICAL)
+    solved = solve(start, [physics.floor, physics.collisions], iterations=40)
+    frames = frames_of(solved, CANONICAL)
+    assert solved.clearance().min() > -0.003
+    assert physics.collisions(frames).errors(frames).max() < 1
