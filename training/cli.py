@@ -9,10 +9,22 @@ from typing import get_type_hints
 from ..core.errors import PosewrightError
 
 COMMANDS: dict[str, dict[str, str]] = {
-    "prepare": {},
-    "train": {},
-    "evaluate": {},
-    "export": {},
+    "prepare": {
+        "vectors": "wgan.vectors:train",
+    },
+    "train": {
+        "lifter": "lifting.train:train",
+        "wgan": "wgan.train:train",
+    },
+    "evaluate": {
+        "lifter": "lifting.evaluate:evaluate",
+        "wgan": "wgan.evaluate:evaluate",
+    },
+    "export": {
+        "lifter": "lifting.train:export_run",
+        "wgan": "wgan.train:export_run",
+        "wgan-weights": "wgan.reference:convert",
+    },
 }
 """Each entry is `module:function` inside this package. The function's argument `config` is a dataclass of its flags."""
 

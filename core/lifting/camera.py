@@ -7,14 +7,14 @@ import numpy as np
 from ..body.pose import Pose
 from ..body.rotations import Array, from_rotvec, inverse
 from ..body.skeleton import FORWARD, LEFT, UP
-from .keypoints import FACE, KEYPOINTS, LIMBS, locate, normalise
+from .keypoints import FACE, FEWEST_LIMB_JOINTS, KEYPOINTS, LIMBS, locate, normalise
 
 _TO_PICTURE = np.array([[1.0, 0], [0, 0], [0, -1]])
 _NOISE = 0.035
 """The largest standard deviation of a keypoint's error, in metres."""
 _BUILD = 0.06
 """The standard deviation of a body part's size, as a share."""
-_FEWEST_LIMB_JOINTS = 4
+_ELBOWS, _WRISTS = slice(7, 9), slice(9, 11)
 _CROP_LINES = np.array(
     [[KEYPOINTS[f"{name}.{side}"] for side in "LR"] for name in ("shoulder", "hip", "knee", "ankle")]
 )
@@ -63,7 +63,7 @@ def photograph(points: Array, camera: Camera, random: np.random.Generator, flawe
     spoilt = random.random((count, 1)) < flawed
     picture = camera.project(_rebuilt(points, 1 + spoilt * random.normal(0, _BUILD, (count, 9))))
     seen = ~(_cropped(picture, random) | _hidden(camera.view(points), random))
-    seen |= ~spoilt | (seen[:, LIMBS].sum(1, keepdims=True) < _FEWEST_LIMB_JOINTS)
+    seen |= ~spoilt | (seen[:, LIMBS].sum(1, keepdims=True) < FEWEST_LIMB_JOINTS)
     error = random.normal(size=picture.shape) * (spoilt * random.uniform(0, _NOISE, (count, 1)))[..., None]
     error[:, FACE] = 0.8 * error[:, :1] + 0.2 * np.roll(error[:, FACE], 1, 1)  # a face is misplaced as a whole
     return np.concatenate([picture + error, seen[..., None]], -1)
@@ -98,6 +98,7 @@ def _hidden(viewed: Array, random: np.random.Generator) -> Array:
     """Any joint may be covered, the far side of the head usually is, and some formats have no face at all."""
     count = len(viewed)
     hidden = random.random(viewed.shape[:2]) < random.uniform(-0.1, 0.15, (count, 1))
+    hidden[:, _WRISTS] |= hidden[:, _ELBOWS] & (random.random((count, 2)) < 0.7)
     depth = viewed[:, FACE, 1] - viewed[:, 3:5, 1].mean(1, keepdims=True)
     hidden[:, FACE] |= depth > random.uniform(-0.02, 0.1, (count, 1))
     hidden[:, FACE] |= random.random((count, 1)) < 0.1

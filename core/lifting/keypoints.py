@@ -33,6 +33,8 @@ SITES = CANONICAL.rest[CARRIERS] + np.array([offset for _, offset in _SITES.valu
 """(17, 3) the keypoints of the rest pose."""
 OPPOSITE = np.array([KEYPOINTS[other_side(name)] for name in KEYPOINTS])
 FACE, LIMBS = slice(0, 5), slice(5, 17)
+FEWEST_LIMB_JOINTS = 4
+"""With fewer there is no pose to speak of."""
 
 _CHAINS = (("ear", "eye", "nose"), ("wrist", "elbow", "shoulder", "hip", "knee", "ankle"))
 LINKS = np.array(

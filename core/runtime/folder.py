@@ -41,22 +41,22 @@ class Network:
 class Runtime:
     """Loads each network on first use, from `folder` if that has it and else from the shipped weights.
 
-    `device` is auto, cpu or cuda. `eager` runs torch on the CPU too, as the baseline of the benchmarks.
+    `device` is auto, cpu, cuda, or eager: torch on the CPU, the baseline of the benchmarks.
     """
 
-    def __init__(self, folder: Path | str | None = None, device: str = "auto", *, eager: bool = False) -> None:
+    def __init__(self, folder: Path | str | None = None, device: str = "auto") -> None:
         self.folder = Path(folder) if folder else SHIPPED
         if folder and not self.folder.is_dir():
             raise PosewrightError(f"The model folder {folder} does not exist.")
         if folder and not any((SHIPPED / file.name).exists() for file in self.folder.glob("*.onnx")):
             raise PosewrightError(f"The model folder {folder} holds no network from `posewright-train export`.")
-        self._wanted, self._eager = device, eager
+        self._wanted = device
         self._networks: dict[str, Network] = {}
 
     @cached_property
     def device(self) -> str:
         """cpu or cuda."""
-        if self._wanted == "cpu":
+        if self._wanted in ("cpu", "eager"):
             return "cpu"
         obstacle = _cuda_obstacle()
         if obstacle and self._wanted == "cuda":
@@ -76,7 +76,7 @@ class Runtime:
         return self._networks[name]
 
     def _open(self, path: Path) -> Backend:
-        if self.device == "cuda" or self._eager:
+        if self.device == "cuda" or self._wanted == "eager":
             from .torch_backend import TorchBackend
 
             return TorchBackend(path, self.device)

@@ -12,22 +12,10 @@ import safetensors.torch
 import torch
 
 from ...core.errors import PosewrightError
+from ...core.formats.files import replacing
 
 FORMAT = "1"
 FILENAME = "checkpoint.safetensors"
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(path.name + ".part")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -45,7 +33,10 @@ class Checkpoint:
             for name, tensor in state.items()
         }
         metadata = {"format": FORMAT, "step": str(self.step), "config": json.dumps(self.config)}
-        write_atomically(run / FILENAME, safetensors.torch.save(tensors, metadata))
+        with replacing(run / FILENAME) as draft, draft.open("wb") as file:
+            file.write(safetensors.torch.save(tensors, metadata))
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the new name without its content
 
     @classmethod
     def load(cls, run: Path) -> "Checkpoint":

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,15 @@ import torch
 from onnx import helper, numpy_helper
 
 from ...core.errors import PosewrightError
+from ...core.formats.files import replacing
 from ...core.runtime.header import Header
-from .checkpoint import write_atomically
+from .config import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportConfig:
+    run: Path = option(about="the folder of a training run")
+    out: Path = option(about="the model folder to write into")
 
 
 def export(
@@ -48,7 +56,8 @@ def export(
         notes=dict(notes or {}),
     )
     helper.set_model_props(model, header.metadata())
-    write_atomically(path, model.SerializeToString())
+    with replacing(path) as draft:
+        draft.write_bytes(model.SerializeToString())
 
 
 def _simplified(model: onnx.ModelProto, weights: set[str]) -> onnx.ModelProto:

@@ -1,8 +1,8 @@
 """Where a run computes: the device, the precision, and the other processes of a torchrun."""
 
+import atexit
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,8 +52,7 @@ class Hardware:
         return bool(votes > 0)
 
 
-@contextmanager
-def hardware_for(config: TrainConfig) -> Iterator[Hardware]:
+def hardware_for(config: TrainConfig) -> Hardware:
     if config.device == "cuda" and not torch.cuda.is_available():
         raise PosewrightError("CUDA cannot be used, because this torch finds no GPU.")
     if config.device != "cpu" and torch.cuda.is_available():
@@ -65,10 +64,8 @@ def hardware_for(config: TrainConfig) -> Iterator[Hardware]:
         device, native = torch.device("cpu"), torch.cpu._is_avx512_bf16_supported()
     bf16 = config.precision == "bf16" or (config.precision == "auto" and native)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Hardware(device, bf16)
-        return
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
-    try:
-        yield Hardware(device, bf16, distributed.get_rank(), distributed.get_world_size())
-    finally:
-        distributed.destroy_process_group()
+        return Hardware(device, bf16)
+    if not distributed.is_initialized():  # once for all the stages of a training
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        atexit.register(distributed.destroy_process_group)
+    return Hardware(device, bf16, distributed.get_rank(), distributed.get_world_size())

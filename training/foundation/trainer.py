@@ -38,7 +38,8 @@ def fit(
     `sample` draws a batch of named arrays, using no other source of chance than its argument.
     `validate` gets the averaged model, on the training device and in eval mode, at every checkpoint.
     """
-    with hardware_for(config) as hardware, gpu_memory(), _stop_requests(config.minutes) as should_stop:
+    hardware = hardware_for(config)
+    with gpu_memory(), _stop_requests(config.minutes) as should_stop:
         torch.manual_seed(config.seed)
         model = build().to(hardware.device).train()
         run = _Run(config, hardware, model, objectives(model))
@@ -56,6 +57,7 @@ def fit(
                             progress.report(run.step, validate(run.average))
         if run.step < config.steps and hardware.rank == 0:
             print(f"Stopped at step {run.step} of {config.steps}. The same command goes on from here.")
+        hardware.anyone(True)  # nobody goes on before the checkpoint is written
     return run.average.cpu()
 
 

@@ -1,0 +1,31 @@
+"""Weights that were trained elsewhere, as a model folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+
+from ...core.engines.sentences import SentenceVectors
+from ...core.errors import PosewrightError
+from ...core.networks.wgan import Generator
+from ..foundation import option
+from .train import export_generator
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReferenceConfig:
+    generator: Path = option(about="a safetensors file with the parameter names of core.networks.wgan.Generator")
+    vectors: Path = option(about="the fastText .bin that it was trained on")
+    out: Path = option(about="the model folder to write into")
+
+
+def convert(config: ReferenceConfig) -> None:
+    """Write a generator that was trained elsewhere into a model folder."""
+    vectors = SentenceVectors(config.vectors)
+    generator = Generator(sentence=vectors.dimension)
+    try:
+        generator.load_state_dict(safetensors.torch.load_file(config.generator))
+    except (safetensors.SafetensorError, RuntimeError) as error:
+        raise PosewrightError(f"{config.generator} is damaged, or is not a generator for these vectors.") from error
+    export_generator(generator, vectors, config.out)

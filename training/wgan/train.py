@@ -1,0 +1,129 @@
+"""Unconditional pre-training on every pose, then the conditional stage on the captioned ones."""
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ...core.engines.sentences import FILENAME, SentenceVectors
+from ...core.engines.wgan import NOISE
+from ...core.errors import PosewrightError
+from ...core.formats.files import replacing
+from ...core.networks.wgan import Generator
+from ...core.runtime import SHIPPED
+from ..data.coco import People, read_people
+from ..foundation import Checkpoint, TrainConfig, fit, option
+from ..foundation.export import ExportConfig, export
+from ..foundation.trainer import to_batch
+from .batches import Batches, heatmaps
+from .losses import Gan, Variant
+
+STAGES = ("unconditional", "conditional")
+"""Each is a run of its own, in a subfolder of that name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WganConfig(TrainConfig):
+    coco: Path = option(about="annotations_trainval2017.zip, or a folder with its JSON files")
+    vectors: Path = option(SHIPPED / FILENAME, "any fastText .bin, such as wiki.en.bin")
+    weak_captions: bool = option(False, "caption the other single persons from the extra_objects and V-COCO files")
+    variant: Variant = option("lp", "one-sided Lipschitz penalty, gradient penalty, or the vanilla GAN")
+    width: int = option(32, "channels of the layers next to the heatmaps")
+    critic_steps: int = option(5, "for each step of the generator")
+    pretrain_steps: int = option(76_500, "critic steps of the unconditional stage")
+    pretrain_rate: float = option(2e-4, "its learning rate")
+    pretrain_penalty: float = option(10.0, "its lambda")
+    penalty: float | None = option(None, "lambda of the conditional stage; 150 for lp and 20 for gp unless given")
+    steps: int = option(113_500, "critic steps of the conditional stage")
+    batch: int = 128
+    learning_rate: float = 4e-4
+    betas: tuple[float, float] = (0.0, 0.9)
+    warmup: int = 0
+    cooldown: float = 0.0
+    weight_decay: float = 0.0
+    clip: float = 0.0
+    average: float = 0.9994
+    graphs: bool = True
+    save_every: int = 2500
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_positive("width", "critic_steps", "pretrain_steps", "pretrain_rate")
+
+    def stage(self, conditional: bool) -> "WganConfig":
+        run = self.run / STAGES[conditional]
+        if conditional:
+            return replace(self, run=run, penalty=self.penalty or (20 if self.variant == "gp" else 150))
+        rate, penalty = self.pretrain_rate, self.pretrain_penalty
+        return replace(self, run=run, steps=self.pretrain_steps, learning_rate=rate, penalty=penalty)
+
+
+def train(config: WganConfig) -> None:
+    """Train the WGAN of Zhang et al. (2020), both stages."""
+    vectors = SentenceVectors(config.vectors)
+    people = read_people(config.coco, "train", weak_captions=config.weak_captions)
+    held_out = read_people(config.coco, "val")
+    started = time.monotonic()
+    pretrained = _train_stage(config.stage(False), people, held_out, vectors, None)
+    left = config.minutes and max(config.minutes - (time.monotonic() - started) / 60, 1e-6)
+    if Checkpoint.load(config.stage(False).run).step >= config.pretrain_steps:
+        _train_stage(replace(config.stage(True), minutes=left), people, held_out, vectors, pretrained)
+
+
+def _train_stage(
+    config: WganConfig, people: People, held_out: People, vectors: SentenceVectors, pretrained: Gan | None
+) -> Gan:
+    conditional = pretrained is not None
+    test = Batches(held_out, vectors, config.batch, captioned=conditional)(np.random.default_rng(0))
+    batches = Batches(people, vectors, config.batch, captioned=conditional)
+
+    def build() -> Gan:
+        gan = Gan(config.variant, config.width, vectors.dimension, config.penalty or 0, conditional)
+        if pretrained:
+            gan.load_state_dict(pretrained.state_dict())
+            gan.reset_text()
+        return gan
+
+    def validate(gan: Gan) -> dict[str, float]:
+        batch = to_batch(test, gan.critic.score.weight.device)
+        terms = gan.contrasts(heatmaps(batch["keypoints"]), gan.generate(batch["sentence"]), batch)
+        return {name: float(term) for name, term in terms.items()}
+
+    return fit(config, build, batches, lambda gan: gan.objectives(config.critic_steps), validate)
+
+
+def export_run(config: ExportConfig) -> None:
+    """Write a run's averaged generator and its word vectors into a model folder."""
+    run = config.run / STAGES[True]
+    if not run.is_dir():
+        raise PosewrightError(f"The run in {config.run} has not reached its conditional stage.")
+    checkpoint = Checkpoint.load(run)
+    trained = checkpoint.config
+    vectors = SentenceVectors(Path(trained["vectors"]))
+    gan = Gan(trained["variant"], trained["width"], vectors.dimension, 0, conditional=True)
+    checkpoint.restore(gan)
+    people = read_people(Path(trained["coco"]), "train", weak_captions=trained["weak_captions"])
+    _measure_norms(gan, Batches(people, vectors, trained["batch"], captioned=True))
+    export_generator(gan.generator, vectors, config.out)
+
+
+@torch.no_grad()
+def _measure_norms(gan: Gan, batches: Batches) -> None:
+    """Averaged weights need batch statistics of their own."""
+    for norm in gan.generator.modules():
+        if isinstance(norm, torch.nn.BatchNorm2d):
+            norm.reset_running_stats()
+            norm.momentum = None
+    random = np.random.default_rng(0)
+    torch.manual_seed(0)
+    for _ in range(30):
+        gan.train().generate(torch.from_numpy(batches(random)["sentence"]))
+
+
+def export_generator(generator: Generator, vectors: SentenceVectors, folder: Path) -> None:
+    example = {"noise": torch.zeros(2, NOISE), "sentence": torch.zeros(2, vectors.dimension)}
+    export(generator, folder / "wgan.onnx", example, notes={"vectors": vectors.fingerprint()})
+    with replacing(folder / FILENAME) as draft:
+        vectors.save_for_reading(draft)
