@@ -1,0 +1,5 @@
+"""Carrying a pose to a body of other proportions, so that it keeps its meaning."""
+
+from .adaptation import adapt
+
+__all__ = ["adapt"]
