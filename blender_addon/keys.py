@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,12 +19,15 @@ Channel = tuple[str, str]
 _SAME_FRAME = 0.01
 
 
-def key(armature: bpy.types.Object, channels: Iterable[Channel], frame: float) -> None:
-    """Key the channels' present values at one frame, each rotation the short way round from the key before it."""
+def key(armature: bpy.types.Object, channels: Iterable[Channel], frame: float, kind: str = "") -> None:
+    """Key the channels' present values at one frame, each rotation the short way round from the key before it.
+
+    `kind` is a keyframe type, by default the one that the animator has chosen.
+    """
     check_keyable(armature)
     curves = _curves(armature)
     for bone, path, index in _parts(armature, _made_continuous(armature, channels, curves, frame)):
-        _insert(armature, curves.get((path, index)), path, index, frame, bone, set())
+        _insert(armature, curves.get((path, index)), path, index, frame, bone, set(), kind)
 
 
 def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> bool:
@@ -60,12 +64,12 @@ def check_keyable(armature: bpy.types.Object) -> None:
         raise PosewrightError(f"The action '{action.name}' is linked and cannot take keys: make it local first.")
 
 
-def overwriter(armature: bpy.types.Object, bones: Iterable[str]) -> str:
-    """The name of the action that will undo the present pose of these bones at the next frame change, if any."""
+def overwriter(armature: bpy.types.Object) -> str:
+    """The name of the action that will undo the present pose at the next frame change, if any."""
     animation = armature.animation_data
     if not animation:
         return ""
-    owners = {armature.pose.bones[name].path_from_id() for name in bones if name in armature.pose.bones}
+    owners = {bone.path_from_id() for bone in armature.pose.bones}
     time = _action_time(armature, bpy.context.scene.frame_current_final)
     for curve in fcurves_of(armature):
         owner, _, name = curve.data_path.rpartition(".")
@@ -102,7 +106,8 @@ def _keying_set_parts(
 
     def add(owner: bpy.types.ID, path: str, index: int = -1, group_name: str = "", **_: Any) -> None:
         if owner == armature:
-            parts.extend(_numbers(armature, group_name, path, index))
+            with suppress(ValueError):  # a path to a bone that has gone
+                parts.extend(_numbers(armature, group_name, path, index))
 
     if keying_set.is_path_absolute:
         for path in keying_set.paths:
@@ -122,11 +127,12 @@ def _insert(
     frame: float,
     group: str,
     flags: set[str],
+    kind: str = "",
 ) -> bool:
     if curve and (curve.lock or (curve.group and curve.group.lock)):
         return False
     index = index if np.ndim(armature.path_resolve(path)) else -1
-    kind = bpy.context.scene.tool_settings.keyframe_type
+    kind = kind or bpy.context.scene.tool_settings.keyframe_type
     return armature.keyframe_insert(path, index=index, frame=frame, group=group, options=flags, keytype=kind)
 
 

@@ -12,9 +12,14 @@ from PIL import Image, ImageFilter
 
 from ..core.body.rotations import Array, frame, from_rotvec, unit
 from ..core.body.skeleton import UP
-from ..core.errors import PosewrightError
+from .mannequin.surfaces import joined_faces, rod
+
+Placed = tuple[bpy.types.ID, Array]
+"""A mesh, camera or lamp and its 4x4 matrix."""
 
 BACKDROP = (226, 229, 234)
+_SKY = (0.42, 0.43, 0.47)
+_TURN = 30.0
 _LENS = 85.0
 _HALF_VIEW = 18 / _LENS
 """The tangent of half the angle of view across the picture's longer side."""
@@ -31,26 +36,47 @@ def render(
     size: int | tuple[int, int] = 512,
     *,
     space: Array | None = None,
-    turn: float = 30.0,
+    turn: float = _TURN,
     samples: int = 24,
 ) -> Image.Image:
-    """An RGB picture of the character's visible meshes on a floor, framed in a three-quarter view.
+    """An RGB picture of the character's visible meshes (or else its bones) on a floor, in a three-quarter view.
 
     `space` is the 4x4 world matrix of the figure's space (on the floor, facing -Y); the world's by default.
     `turn` is the camera's angle from the front in degrees, towards the character's left.
     """
-    width, height = (size, size) if isinstance(size, int) else size
     with _scratch() as made, tempfile.TemporaryDirectory() as folder:
-        scene = _studio(made, width, height, samples)
-        points = _snapshot(made, scene, armature, np.eye(4) if space is None else np.linalg.inv(space))
-        camera = _stage(made, scene, points, np.radians(turn))
-        bpy.ops.render.render(scene=scene.name)
+        scene = _studio((size, size) if isinstance(size, int) else size, samples)
+        made += [scene, scene.world]
+        shapes = _snapshot(made, armature, np.eye(4) if space is None else space)
+        points = _points(shapes)
+        camera, lamps = _equipment(scene, points, turn)
+        for data, matrix in (*shapes, camera, *lamps):
+            made += [_add(scene, data, matrix), data]
+        scene.camera = next(obj for obj in scene.objects if obj.type == "CAMERA")
+        # Rendering ends by replaying the animation of the context's scene, which would wipe unkeyed poses.
+        with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            bpy.ops.render.render()
         path = str(Path(folder, "picture.png"))
         next(image for image in bpy.data.images if image.type == "RENDER_RESULT").save_render(path, scene=scene)
         with Image.open(path) as figure:
-            picture = _floor(points, camera, figure.size)
+            picture = _floor(points, camera[1], figure.size)
             picture.paste(figure, mask=figure)
     return picture
+
+
+def stage(armature: bpy.types.Object, space: Array) -> None:
+    """Give the current scene a camera on the present pose, and the lamps and world that it lacks, to stay."""
+    scene = bpy.context.scene
+    with _scratch() as made:
+        (camera, matrix), lamps = _equipment(scene, _points(_snapshot(made, armature, space)), _TURN)
+    scene.camera = _add(scene, camera, space @ matrix)
+    lit = any(obj.type == "LIGHT" for obj in scene.objects)
+    for lamp, matrix in lamps:
+        if lit:
+            bpy.data.lights.remove(lamp)
+        else:
+            _add(scene, lamp, space @ matrix)
+    scene.world = scene.world or _world()
 
 
 @contextmanager
@@ -61,21 +87,16 @@ def _scratch() -> Iterator[list[bpy.types.ID]]:
     try:
         yield made
     finally:
-        bpy.data.batch_remove([*made, *(set(bpy.data.images) - images)])
+        bpy.data.batch_remove({*made, *(set(bpy.data.images) - images)})
 
 
-def _studio(made: list[bpy.types.ID], width: int, height: int, samples: int) -> bpy.types.Scene:
-    scene, world = bpy.data.scenes.new("Posewright Studio"), bpy.data.worlds.new("Posewright Studio")
-    made += [scene, world]
-    scene.world = world
-    world.color = (0.42, 0.43, 0.47)
-    if world.node_tree:
-        next(n for n in world.node_tree.nodes if n.type == "BACKGROUND").inputs[0].default_value = (*world.color, 1)
-    world.cycles.sampling_method = "NONE"
+def _studio(size: tuple[int, int], samples: int) -> bpy.types.Scene:
+    scene = bpy.data.scenes.new("Studio")
+    scene.world = _world()
     scene.view_settings.view_transform = "Standard"
     settings, cycles = scene.render, scene.cycles
     settings.engine = "CYCLES"
-    settings.resolution_x, settings.resolution_y, settings.resolution_percentage = width, height, 100
+    settings.resolution_x, settings.resolution_y, settings.resolution_percentage = *size, 100
     settings.film_transparent = True
     settings.image_settings.color_mode = "RGBA"
     cycles.use_light_tree, cycles.filter_width = False, 1.2
@@ -83,54 +104,73 @@ def _studio(made: list[bpy.types.ID], width: int, height: int, samples: int) -> 
     return scene
 
 
-def _add(made: list[bpy.types.ID], scene: bpy.types.Scene, data: bpy.types.ID, matrix: Array) -> bpy.types.Object:
+def _world() -> bpy.types.World:
+    world = bpy.data.worlds.new("Studio")
+    world.color, world.cycles.sampling_method = _SKY, "NONE"
+    if world.node_tree:
+        next(node for node in world.node_tree.nodes if node.type == "BACKGROUND").inputs[0].default_value = (*_SKY, 1)
+    return world
+
+
+def _add(scene: bpy.types.Scene, data: bpy.types.ID, matrix: Array) -> bpy.types.Object:
     obj = bpy.data.objects.new(data.name, data)
-    made += [obj, data]
     obj.matrix_world = Matrix(matrix.tolist())
     scene.collection.objects.link(obj)
     return obj
 
 
-def _snapshot(made: list[bpy.types.ID], scene: bpy.types.Scene, armature: bpy.types.Object, into: Array) -> Array:
-    """Copy the deformed meshes, so that an action cannot undo an unkeyed pose. Returns their vertices."""
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    children = set(armature.children_recursive)
-    clouds = []
+def _snapshot(made: list[bpy.types.ID], armature: bpy.types.Object, space: Array) -> list[Placed]:
+    """Copies of the deformed meshes, in the figure's space. An action cannot undo an unkeyed pose in a copy."""
+    depsgraph, children = bpy.context.evaluated_depsgraph_get(), set(armature.children_recursive)
+    shapes = []
     for obj in bpy.context.view_layer.objects:
-        if obj.type != "MESH" or obj.hide_render or not obj.visible_get():
-            continue
-        if obj in children or obj.find_armature() == armature:
+        shown = obj.type == "MESH" and obj.data.polygons and obj.visible_get() and not obj.hide_render
+        if shown and (obj in children or obj.find_armature() == armature):
             evaluated = obj.evaluated_get(depsgraph)
             mesh = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=depsgraph)
-            matrix = into @ np.array(evaluated.matrix_world)
-            _add(made, scene, mesh, matrix)
-            points = np.empty((len(mesh.vertices), 3), np.float32)
-            mesh.vertices.foreach_get("co", points.ravel())
-            clouds.append(points @ matrix[:3, :3].T + matrix[:3, 3])
-    if not sum(map(len, clouds)):
-        raise PosewrightError(f"'{armature.name}' has no visible mesh to render.")
+            shapes.append((mesh, np.array(evaluated.matrix_world)))
+    shapes = shapes or [(_sticks(armature.evaluated_get(depsgraph)), np.array(armature.matrix_world))]
+    made += [mesh for mesh, _ in shapes]
+    return [(mesh, np.linalg.solve(space, matrix)) for mesh, matrix in shapes]
+
+
+def _sticks(armature: bpy.types.Object) -> bpy.types.Mesh:
+    """A skeleton without skin, as a rod for each deforming bone."""
+    bones = [bone for bone in armature.pose.bones if bone.bone.use_deform] or armature.pose.bones
+    thickest = np.ptp([bone.head for bone in bones], axis=0).max() / 60
+    rods = [rod(bone.head, bone.tail, (radius := min(thickest, bone.length / 4), radius * 0.7)) for bone in bones]
+    mesh = bpy.data.meshes.new("Skeleton")
+    mesh.from_pydata(np.concatenate([each.points for each in rods]).tolist(), [], joined_faces(rods), shade_flat=False)
+    return mesh
+
+
+def _points(shapes: list[Placed]) -> Array:
+    clouds = []
+    for mesh, matrix in shapes:
+        points = np.empty((len(mesh.vertices), 3), np.float32)
+        mesh.vertices.foreach_get("co", points.ravel())
+        clouds.append(points @ matrix[:3, :3].T + matrix[:3, 3])
     return np.concatenate(clouds)
 
 
-def _stage(made: list[bpy.types.ID], scene: bpy.types.Scene, points: Array, turn: float) -> Array:
-    """Put a camera and lamps around the points. Returns the camera's matrix."""
-    around = from_rotvec(turn * UP)
+def _equipment(scene: bpy.types.Scene, points: Array, turn: float) -> tuple[Placed, list[Placed]]:
+    """A camera that frames the points in the scene's picture, and the lamps that go with it."""
+    around = from_rotvec(np.radians(turn) * UP)
     extent = np.ptp(points, axis=0)
     lying = 1 - extent[2] / extent.max()  # a figure on the floor reads better from above
     view = _facing(around @ (0, -1, 0.2 + 0.5 * lying))
     shape = np.array([scene.render.resolution_x, scene.render.resolution_y])
     below = points[points[:, 2].argmin()] * (1, 1, 0)  # keeps a jump's shadow in the picture
     position = _framing(np.vstack([points, below]) @ view, _FILL * _HALF_VIEW * shape / shape.max())
-
     camera = bpy.data.cameras.new("Camera")
     camera.lens, camera.clip_start, camera.clip_end = _LENS, extent.max() / 10, extent.max() * 100
-    scene.camera = _add(made, scene, camera, _matrix(view, view @ position))
 
+    lamps = []
     for towards, strength, colour, angle in _LAMPS:
         lamp = bpy.data.lights.new("Lamp", "SUN")
         lamp.energy, lamp.color, lamp.angle = strength, colour, angle
-        _add(made, scene, lamp, _matrix(_facing(around @ towards), np.zeros(3)))
-    return _matrix(view, view @ position)
+        lamps.append((lamp, _matrix(_facing(around @ towards), around @ towards * extent.max() * 2)))
+    return (camera, _matrix(view, view @ position)), lamps
 
 
 def _floor(points: Array, camera: Array, size: tuple[int, int]) -> Image.Image:

@@ -7,10 +7,13 @@ import numpy as np
 
 from ...core.body.body import CANONICAL
 from ...core.body.rotations import Array
-from ...core.body.skeleton import FORWARD, UP
+from ...core.body.skeleton import ARM, FORWARD, LEG, TORSO, UP
 from . import figure
+from .surfaces import joined_faces
 
 _WOODS = {"Mannequin Maple": (0.66, 0.39, 0.18, 1), "Mannequin Walnut": (0.17, 0.07, 0.032, 1)}
+_ROUGHNESS = 0.42
+_BENDS_TO = dict.fromkeys((*TORSO, *ARM[:3]), FORWARD) | dict.fromkeys(LEG[:2], -FORWARD)
 
 
 @dataclass(frozen=True)
@@ -96,29 +99,18 @@ def _armature(bones: list[figure.Bone]) -> bpy.types.Object:
         made.head, made.tail = bone.head, bone.tail
         made.parent = edit_bones[bone.parent] if bone.parent else None
         # A positive turn about X bends every hinge the way that it goes.
-        part = bone.name.split(".")[0]
-        made.align_roll(-FORWARD if part in ("thigh", "shin") else FORWARD if _bends_forward(part) else -UP)
+        made.align_roll(_BENDS_TO.get(bone.name.split(".")[0], -UP))
     bpy.ops.object.mode_set(mode="OBJECT")
     return armature
 
 
-def _bends_forward(part: str) -> bool:
-    return part in ("hips", "spine", "chest", "neck", "head", "shoulder", "upper_arm", "forearm")
-
-
 def _skin(parts: list[figure.Part], points: Array) -> bpy.types.Object:
     starts = np.cumsum([0, *(len(part.surface.points) for part in parts)]).tolist()
-    faces = [part.surface.faces for part in parts]
     mesh = bpy.data.meshes.new("Mannequin")
-    mesh.from_pydata(
-        points.tolist(),
-        [],
-        [[start + index for index in face] for start, own in zip(starts, faces, strict=False) for face in own],
-        shade_flat=False,
-    )
+    mesh.from_pydata(points.tolist(), [], joined_faces([part.surface for part in parts]), shade_flat=False)
     for name, colour in _WOODS.items():
-        mesh.materials.append(bpy.data.materials.get(name) or plain_material(name, colour, roughness=0.42))
-    mesh.polygons.foreach_set("material_index", np.repeat([int(p.dark) for p in parts], [len(f) for f in faces]))
+        mesh.materials.append(bpy.data.materials.get(name) or _material(name, colour))
+    mesh.polygons.foreach_set("material_index", [part.dark for part in parts for _ in part.surface.faces])
 
     skin = _linked("Mannequin Body", mesh)
     for start, stop, part in zip(starts, starts[1:], parts, strict=False):
@@ -130,15 +122,15 @@ def _skin(parts: list[figure.Part], points: Array) -> bpy.types.Object:
     return skin
 
 
-def plain_material(name: str, colour: tuple[float, ...], roughness: float) -> bpy.types.Material:
+def _material(name: str, colour: tuple[float, ...]) -> bpy.types.Material:
     """One colour, the same in the viewport, in renders and in exports."""
     material = bpy.data.materials.new(name)
-    material.diffuse_color, material.roughness = colour, roughness
+    material.diffuse_color, material.roughness = colour, _ROUGHNESS
     if material.node_tree is None:
         material.use_nodes = True
     shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Base Color"].default_value = colour
-    shader.inputs["Roughness"].default_value = roughness
+    shader.inputs["Roughness"].default_value = _ROUGHNESS
     return material
 
 

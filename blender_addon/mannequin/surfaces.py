@@ -1,6 +1,9 @@
 """Smooth closed surfaces, lofted through a few cross-sections."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +18,12 @@ class Surface:
     rings: Array
     """(rings, sides, 3) points. The first and the last ring are shrunk to a point."""
 
-    @property
+    @cached_property
     def points(self) -> Array:
         """The vertices, with each pole once."""
         return np.concatenate([self.rings[0, :1], *self.rings[1:-1], self.rings[-1, :1]])
 
-    @property
+    @cached_property
     def faces(self) -> list[list[int]]:
         """Indices into `points`, wound to face outwards."""
         count, sides = len(self.rings) - 2, self.rings.shape[1]
@@ -37,6 +40,13 @@ class Surface:
 
     def mirrored(self) -> "Surface":
         return Surface(self.rings * (-1, 1, 1))
+
+
+def joined_faces(surfaces: Sequence[Surface]) -> list[list[int]]:
+    """The faces of one mesh that has the points of all the surfaces, in order."""
+    starts = accumulate((len(surface.points) for surface in surfaces), initial=0)
+    pairs = zip(starts, surfaces, strict=False)
+    return [[start + index for index in face] for start, surface in pairs for face in surface.faces]
 
 
 def loft(axis: int, sections: ArrayLike, squareness: float = 2.0, sides: int = 24, steps: int = 4) -> Surface:
