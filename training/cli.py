@@ -10,18 +10,22 @@ from ..core.errors import PosewrightError
 
 COMMANDS: dict[str, dict[str, str]] = {
     "prepare": {
+        "mocap": "data.mocap:prepare",
         "vectors": "wgan.vectors:train",
     },
     "train": {
         "lifter": "lifting.train:train",
+        "transfer": "transfer.train:train",
         "wgan": "wgan.train:train",
     },
     "evaluate": {
         "lifter": "lifting.evaluate:evaluate",
+        "transfer": "transfer.train:evaluate",
         "wgan": "wgan.evaluate:evaluate",
     },
     "export": {
         "lifter": "lifting.train:export_run",
+        "transfer": "transfer.train:export_run",
         "wgan": "wgan.train:export_run",
         "wgan-weights": "wgan.reference:convert",
     },

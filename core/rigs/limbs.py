@@ -1,0 +1,142 @@
+"""Read a branch of the tree as an arm or a leg.
+
+Scores are rough log-likelihoods: zero for a textbook limb, lower for each oddity, higher where names agree.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from ..body.rotations import angle_between, length
+from .armature import Armature
+from .names import Hint, read_names
+from .tree import anatomy
+
+_NAME_WEIGHT = 1.5
+_DEEPEST = 16
+"""No wrist or ankle is more bones than this from the torso."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    parts: tuple[str, str, str]
+    offset: float
+    """From the midline to the limb's first joint, as a share of the limb's length."""
+    end: float
+    """The length of the hand or foot, likewise."""
+
+
+ARM = Kind(("upper_arm", "forearm", "hand"), offset=0.33, end=0.35)
+LEG = Kind(("thigh", "shin", "foot"), offset=0.13, end=0.25)
+
+
+@dataclass(frozen=True)
+class Limb:
+    score: float
+    branch: int
+    """Where it leaves the torso: a clavicle, a half of the pelvis, or the upper bone itself."""
+    upper: int
+    lower: int | None
+    end: int | None
+    length: float
+
+
+def oddity(value: float, usual: float, spread: float) -> float:
+    """The cost of a positive measure being off by a factor. It grows slowly, because cartoons exist."""
+    return math.log1p((math.log(max(value, 1e-6) / usual) / spread) ** 2)
+
+
+class Evidence:
+    """What is known of each bone of the body."""
+
+    def __init__(self, armature: Armature) -> None:
+        self.armature, self.heads = armature, armature.heads
+        self.tree = anatomy(armature)
+        self.hints: list[Hint] = read_names(armature)
+        self.points = [tuple(head) for head in armature.heads.tolist()]
+        self.far = armature.tips.copy()
+        """The tip, of all below each bone, that is farthest from its head."""
+        self.depth = dict.fromkeys(self.tree.order, 1)
+        self.mass = armature.mass.copy()
+        """The skin weights of each bone and all below it."""
+        for bone in reversed(self.tree.order):
+            if children := self.tree.children[bone]:
+                tips = np.concatenate([self.far[children], self.heads[children]])
+                self.far[bone] = tips[length(tips - self.heads[bone]).argmax()]
+                self.depth[bone] += max(self.depth[child] for child in children)
+                self.mass[bone] += self.mass[children].sum()
+        self.reach = np.maximum(length(self.far - self.heads), 1e-6 * armature.size)
+
+    def named(self, bone: int, part: str) -> float:
+        return _NAME_WEIGHT * self.hints[bone].support(part)
+
+    def distance(self, a: int, b: int) -> float:
+        return max(math.dist(self.points[a], self.points[b]), 1e-6 * self.armature.size)
+
+    def bare(self, bone: int) -> bool:
+        """Whether the rig has a skin of which this bone moves nothing."""
+        return bool(self.mass[bone] < 0.05 and len(self.armature.skin.points))
+
+
+def read_limb(evidence: Evidence, branch: int, kind: Kind, midline: tuple[float, ...]) -> Limb:
+    """The best reading of a branch. `midline` is the point between it and its mirror image."""
+    readings = [_score(evidence, path, joints, kind, midline) for path, joints in _readings(evidence, branch)]
+    return max(readings, key=lambda limb: limb.score)
+
+
+def _readings(evidence: Evidence, branch: int) -> Iterator[tuple[list[int], tuple[int, int | None, int | None]]]:
+    """Paths down the branch, each with the places on it of the upper bone, the lower bone and the hand or foot."""
+    paths = [[branch]]
+    for path in paths:
+        last = len(path) - 1
+        if len(path) < _DEEPEST and evidence.reach[path[-1]] > 0.12 * evidence.reach[branch]:
+            paths.extend([*path, child] for child in evidence.tree.children[path[-1]])
+        for upper, lower in combinations(range(last), 2):
+            if upper <= 4 and max(lower - upper, last - lower) <= 7:
+                yield path, (upper, lower, last)
+        if last <= 2 and evidence.depth[path[-1]] <= 2:
+            yield path, (last, None, None)
+            if last:
+                yield path, (last - 1, last, None)
+                yield path, (last - 1, None, last)
+
+
+def _score(
+    evidence: Evidence, path: list[int], places: tuple[int, int | None, int | None], kind: Kind, midline: tuple
+) -> Limb:
+    upper = path[places[0]]
+    lower, end = (None if place is None else path[place] for place in places[1:])
+    reach, distance = evidence.reach, evidence.distance
+    joints = [bone for bone in (upper, lower, end) if bone is not None]
+    lengths = [distance(a, b) for a, b in pairwise(joints)]
+    if end is None:
+        lengths.append(reach[joints[-1]] / (1 + kind.end / 2))
+    total = sum(lengths)
+
+    score = -2.5 * (3 - len(joints)) - 0.05 * (len(path) - len(joints))
+    score -= oddity(math.dist(evidence.points[upper], midline) / total, kind.offset, 0.45)
+    if lower is not None:
+        score -= 1.5 * oddity(lengths[1] / lengths[0], 0.97, 0.22)
+    if end is not None:
+        score -= _end_oddity(evidence, path, end, total, kind)
+    for part, bone in zip(kind.parts, (upper, lower, end), strict=True):
+        if bone is not None:
+            score += evidence.named(bone, part) - 3 * evidence.bare(bone) + 0.1 * evidence.armature.skinned[bone]
+    # The pieces of a split segment lie on one line.
+    stops = [place for place in places if place is not None]
+    for first, last in pairwise(stops):
+        walked = sum(distance(path[step], path[step + 1]) for step in range(first, last))
+        score -= 2 * math.log1p(60 * max(walked / distance(path[first], path[last]) - 1, 0))
+    return Limb(score, path[0], upper, lower, end, total)
+
+
+def _end_oddity(evidence: Evidence, path: list[int], end: int, total: float, kind: Kind) -> float:
+    cost = 0.8 * oddity(evidence.reach[end] / total, kind.end, 0.55)
+    if kind is ARM:  # Fingers fan out from the hand, and from nothing above it.
+        fans = [sum(evidence.depth[child] > 1 for child in evidence.tree.children[bone]) for bone in path[-3:]]
+        return cost - 0.5 * min(max(fans[-1] - 1, 0), 3) + 1.5 * (max(fans[:-1]) > 3)
+    shin = evidence.heads[end] - evidence.heads[path[-2]]
+    return cost + 1.5 * max(0.0, 1 - float(angle_between(shin, evidence.far[end] - evidence.heads[end])) / 0.7)

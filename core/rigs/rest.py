@@ -1,0 +1,126 @@
+"""How a rig rests: where it stands and faces, and how each of its parts is turned from the canonical T-pose."""
+
+import numpy as np
+
+from ..body.rotations import Array, angle_between, cross, dot, frame, from_rotvec, length, rotate, shortest_arc, unit
+from ..body.skeleton import FORWARD, INDEX, LEFT, PARENTS, ROLES, SIDES, UP
+from .names import FINGERS
+from .skeleton import Skeleton
+
+_AXES = np.concatenate([np.eye(3), -np.eye(3)])
+
+
+def ramp(value: Array | float, low: float, high: float) -> Array:
+    """Zero up to `low` degrees, one from `high`; `value` is in radians."""
+    return np.clip((np.degrees(value) - low) / (high - low), 0, 1)
+
+
+def angle_about(axis: Array, start: Array, end: Array) -> Array:
+    """The turn about a unit axis that brings `start` into the half-plane of `end`."""
+    return np.arctan2(dot(cross(start, end), axis), dot(start, end) - dot(start, axis) * dot(end, axis))
+
+
+def figure_axes(skeleton: Skeleton, up_hint: Array) -> Array:
+    """Rows: the figure's left, back and up. People model upright, so a near miss of an axis is that axis."""
+    at = skeleton.position
+    thighs, shoulders = ((at(f"{part}.L") + at(f"{part}.R")) / 2 for part in ("thigh", "upper_arm"))
+    feet = (skeleton.joints[INDEX["foot.L"]] + skeleton.joints[INDEX["foot.R"]]) / 2
+    lines = unit([shoulders - feet, shoulders - thighs])
+    up = lines[0] if angle_between(lines[0], lines[1]) < np.radians(15) else lines[1]
+    choices = np.concatenate([_AXES, [up_hint]])
+    misses = np.degrees(angle_between(choices[:, None], lines)).min(1)
+    if misses.min() < 20:
+        up = choices[(misses + 3 * (np.arange(7) == 6)).argmin()]
+    left = at("thigh.L") - at("thigh.R")
+    if np.degrees(angle_between(_AXES, left)).min() < 4:
+        left = _AXES[(_AXES @ left).argmax()]
+    return np.roll(frame(up, left), -1, axis=1).T
+
+
+def rest_turns(skeleton: Skeleton, hinges: dict[str, Array]) -> Array:
+    """(roles, 3, 3) for a skeleton in the figure's space. `hinges` are elbow and knee axes that the rig imposes."""
+    joints = skeleton.joints
+    turns = np.tile(np.eye(3), (len(ROLES), 1, 1))
+    shoulders = joints[INDEX["upper_arm.L"]] - joints[INDEX["upper_arm.R"]]
+    if angle_between(LEFT, shoulders) > np.radians(6):
+        turns[INDEX["chest"]] = shortest_arc(LEFT, shoulders)
+    for role in ("neck", "head", "shoulder.L", "shoulder.R"):
+        turns[INDEX[role]] = turns[INDEX["chest"]]
+
+    for side, outward in zip(SIDES, (LEFT, -LEFT), strict=True):
+        arm, leg = INDEX[f"upper_arm.{side}"], INDEX[f"thigh.{side}"]
+        guess = turns[PARENTS[arm]]
+        turns[arm : arm + 2] = _limb(joints[arm : arm + 3], outward, FORWARD, guess, hinges.get(ROLES[arm + 1]))
+        turns[arm + 2] = _hand(skeleton, side, outward, turns[arm + 1])
+
+        toes = _toes(skeleton, side)
+        guess = from_rotvec(UP * angle_about(UP, FORWARD, toes))
+        turns[leg : leg + 2] = _limb(joints[leg : leg + 3], -UP, -FORWARD, guess, hinges.get(ROLES[leg + 1]))
+        turns[leg + 2 : leg + 4] = _foot(skeleton, side, toes, turns[leg + 1])
+    return turns
+
+
+def hinge_twist(upper: Array, lower: Array, hinge: Array) -> Array:
+    """The twist about the upper segment that puts `hinge` square to the bend; none for a nearly straight limb."""
+    return angle_about(unit(upper), hinge, cross(upper, lower)) * ramp(angle_between(upper, lower), 8, 25)
+
+
+def _limb(joints: Array, axis: Array, bends: Array, guess: Array, imposed: Array | None) -> Array:
+    """The turns of an upper and a lower segment, which in the T-pose lie along `axis` and bend towards `bends`."""
+    upper, lower = unit(np.diff(joints, axis=0))
+    turn = shortest_arc(guess @ axis, upper) @ guess
+    hinge = turn @ cross(axis, bends)
+    if imposed is None:
+        twist = hinge_twist(upper, lower, hinge)
+    else:
+        twist = angle_about(upper, hinge, imposed if dot(imposed, hinge) > 0 else -imposed)
+    turn = from_rotvec(upper * twist) @ turn
+    return np.stack([turn, shortest_arc(upper, lower) @ turn])
+
+
+def _hand(skeleton: Skeleton, side: str, outward: Array, forearm: Array) -> Array:
+    """From the knuckles; without them from the flat of the skin; without that as the forearm."""
+    if (role := f"hand.{side}") not in skeleton.bones:
+        return forearm
+    wrist = skeleton.position(role)
+    knuckles = [skeleton.position(f"{name}.{side}") for name in FINGERS[1:] if f"{name}.{side}" in skeleton.bones]
+    if len(knuckles) > 1:
+        return frame(np.mean(knuckles, axis=0) - wrist, knuckles[0] - knuckles[-1]) @ frame(outward, FORWARD).T
+    flesh = skeleton.flesh(role) - wrist
+    if len(flesh) < 12:
+        return forearm
+    along = unit(flesh.mean(0))
+    turn = forearm
+    if angle_between(forearm @ outward, along) > np.radians(20):
+        turn = shortest_arc(forearm @ outward, along) @ forearm
+    spreads, directions = np.linalg.eigh(np.cov((flesh @ turn)[:, 1:].T))
+    twist = np.arctan(directions[1, 1] / (directions[0, 1] or 1e-9))
+    # A thumb tilts the flat of a hand, so only a clear turn counts.
+    return turn @ from_rotvec(LEFT * twist * ramp(abs(twist), 25, 45) * (spreads[1] > 2 * spreads[0]))
+
+
+def _toes(skeleton: Skeleton, side: str) -> Array:
+    """The way a foot points, or forward where nothing shows it."""
+    ankle, flesh = skeleton.joints[INDEX[f"foot.{side}"]], skeleton.flesh(f"foot.{side}")
+    if f"toe.{side}" in skeleton.bones:
+        toes = skeleton.position(f"toe.{side}") - ankle
+    elif f"foot.{side}" in skeleton.bones and (below := skeleton.tree.children[skeleton.bones[f"foot.{side}"]]):
+        toes = skeleton.armature.heads[below].mean(0) - ankle
+    else:
+        toes = flesh.mean(0) - ankle if len(flesh) else FORWARD
+    return toes if length(toes[:2]) > 0.35 * length(toes) else FORWARD
+
+
+def _foot(skeleton: Skeleton, side: str, toes: Array, shin: Array) -> Array:
+    """Under a standing leg the sole is flat on the floor. On any other it is square to the shin."""
+    up = unit(UP + (shin @ UP - UP) * ramp(angle_between(shin @ UP, UP), 17, 25))
+    return frame(up, toes) @ frame(UP, FORWARD).T
+
+
+def carried(turns: Array, joints: Array) -> Array:
+    """The joints once every part is turned back to the T-pose."""
+    straight = joints.copy()
+    bones = rotate(turns[PARENTS[1:]].swapaxes(-1, -2), joints[1:] - joints[PARENTS[1:]])
+    for joint, bone in enumerate(bones, start=1):
+        straight[joint] = straight[PARENTS[joint]] + bone
+    return straight

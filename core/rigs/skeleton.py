@@ -1,0 +1,149 @@
+"""An armature seen through its bone map."""
+
+from copy import copy
+from functools import cached_property
+
+import numpy as np
+
+from ..body.rotations import Array, dot, length, unit
+from ..body.skeleton import INDEX, PARENTS, ROLES, SIDES
+from ..errors import PosewrightError
+from .armature import Armature
+from .mapper import FINGER_ROLES, MAP_ROLES, BoneMap
+from .tree import Tree, along_segments, anatomy
+
+REQUIRED = ("hips", "upper_arm.L", "upper_arm.R", "thigh.L", "thigh.R")
+_PARENT_ROLES = {role: ROLES[parent] for role, parent in zip(ROLES[1:], PARENTS[1:], strict=True)} | {
+    role: f"hand.{role[-1]}" for role in FINGER_ROLES
+}
+LIMBS = [
+    tuple(f"{part}.{side}" for part in parts)
+    for parts in (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
+    for side in SIDES
+]
+"""The upper, lower and end role of each arm and leg."""
+
+
+class Skeleton:
+    def __init__(self, armature: Armature, bone_map: BoneMap) -> None:
+        _check(armature, bone_map)
+        self.armature = armature
+        self.bones = {role: armature.index[bone_map[role]] for role in MAP_ROLES if role in bone_map}
+        """The first bone of each role that the rig has."""
+        self.tree = self._regrown(anatomy(armature))
+
+    def moved(self, armature: Armature) -> "Skeleton":
+        """The same skeleton on a rigidly moved copy of its armature."""
+        skeleton = copy(self)
+        skeleton.armature = armature
+        vars(skeleton).pop("joints", None)
+        return skeleton
+
+    def position(self, role: str) -> Array:
+        return self.armature.heads[self.bones[role]]
+
+    def parent_role(self, role: str) -> str:
+        """The nearest role above that the rig has."""
+        role = _PARENT_ROLES[role]
+        return role if role in self.bones else self.parent_role(role)
+
+    def chain(self, role: str) -> list[int]:
+        """The bones in series from a role's first bone up to the next role's."""
+        after = ROLES[INDEX[role] + 1]
+        if role not in self.bones or after not in self.bones:
+            return [self.bones[role]] if role in self.bones else []
+        return self.tree.between(self.bones[role], self.bones[after])[:-1]
+
+    @cached_property
+    def top_of_chest(self) -> int:
+        """The bone that carries the arms."""
+        fork = self.tree.fork(self.bones["upper_arm.L"], self.bones["upper_arm.R"])
+        return fork if self.owners[fork] == INDEX["chest"] else self.bones.get("chest", fork)
+
+    @cached_property
+    def owners(self) -> Array:
+        """(bones,) the index of the role that carries each bone; -1 outside the body."""
+        owners = np.full(len(self.armature.names), -1)
+        firsts = {bone: INDEX[role] for role, bone in self.bones.items() if role in INDEX}
+        for bone in self.tree.below(self.bones["hips"]):
+            owners[bone] = firsts.get(bone, owners[self.tree.parents[bone]] if bone != self.bones["hips"] else 0)
+        return owners
+
+    def flesh(self, role: str) -> Array:
+        """(vertices, 3) the skin that mostly follows a role."""
+        skin = self.armature.skin
+        return skin.points[self.owners[skin.bones[:, 0]] == INDEX[role]]
+
+    @cached_property
+    def joints(self) -> Array:
+        """(roles, 3) where each role starts. One that is missing goes where it moves nothing, or else mid-limb."""
+        at = {role: self.position(role) for role in ROLES if role in self.bones}
+        thighs, shoulders = ((at[f"{part}.L"] + at[f"{part}.R"]) / 2 for part in ("thigh", "upper_arm"))
+        if length(at["hips"] - thighs) > 0.45 * length(shoulders - thighs):
+            at["hips"] = thighs
+        at.setdefault("chest", at.get("spine", (thighs + shoulders) / 2))
+        at.setdefault("spine", at["chest"])
+        at.setdefault("head", at.get("neck", shoulders + 0.3 * (shoulders - thighs)))
+        at.setdefault("neck", at["head"])
+        for upper, lower, end in LIMBS:
+            if end not in at:
+                last = lower if lower in at else upper
+                at[end] = at[last] + 0.8 * self._extent(last)
+            at.setdefault(lower, (at[upper] + at[end]) / 2)
+        for side in SIDES:
+            at.setdefault(f"shoulder.{side}", at[f"upper_arm.{side}"])
+            at.setdefault(f"toe.{side}", at[f"foot.{side}"])
+        return np.array([at[role] for role in ROLES])
+
+    def twist_bones(self, role: str) -> list[int]:
+        """The bones beside a limb segment's chain that lie along it."""
+        heads, (start, end) = self.armature.heads, self.joints[INDEX[role] : INDEX[role] + 2]
+        span = length(end - start)
+        along, distance = along_segments(heads, start, end)
+        middle, off_centre = along_segments(self.armature.centres, start, end)
+        on_axis = (distance < 0.08 * span) & (along < 0.97) & (middle > 0.05) & (middle < 1.05)
+        on_axis &= off_centre < 0.2 * span if self.armature.skinned.any() else True
+        near = np.isin(self.owners, [INDEX[role], PARENTS[INDEX[role]]])
+        taken = {bone for first in self.bones.values() for bone in self.tree.above(first)}
+        return [bone for bone in np.flatnonzero(on_axis & near).tolist() if bone not in taken]
+
+    def _extent(self, role: str) -> Array:
+        """From a limb's last bone to the end of its flesh."""
+        bone, flesh = self.bones[role], self.flesh(role) - self.position(role)
+        if len(flesh):
+            direction = unit(flesh.max(0) + flesh.min(0))
+            return direction * dot(flesh, direction).max()
+        children = self.tree.children[bone]
+        extent = (self.armature.heads[children[0]] if children else self.armature.tails[bone]) - self.position(role)
+        return extent / 0.8
+
+    def _regrown(self, tree: Tree) -> Tree:
+        """The tree with every role below the role above it, and no other role in between."""
+        parents = dict(tree.parents)
+        firsts = set(self.bones.values())
+        parents[self.bones["hips"]] = -1
+        for role, bone in list(self.bones.items())[1:]:
+            wanted = self.bones[self.parent_role(role)]
+            nearest = parents.get(bone, -1)
+            while nearest >= 0 and nearest not in firsts:
+                nearest = parents[nearest]
+            if nearest != wanted:  # A Biped's thighs hang from its spine, and its clavicles from its neck.
+                below_neck = role.split(".")[0] in ("shoulder", "upper_arm") and nearest == self.bones.get("neck")
+                parents[bone] = parents[nearest] if below_neck else wanted
+        return Tree(parents)
+
+
+def _check(armature: Armature, bone_map: BoneMap) -> None:
+    for role in REQUIRED:
+        if role not in bone_map:
+            raise PosewrightError(f"its bone map has no bone for {role}")
+    seen: dict[str, str] = {}
+    for role, name in bone_map.items():
+        if name not in armature.index:
+            raise PosewrightError(f"its bone map names '{name}' for {role}, and there is no such bone")
+        if seen.setdefault(name, role) != role:
+            raise PosewrightError(f"its bone map uses '{name}' for both {seen[name]} and {role}")
+    for limb in (*LIMBS, ("thigh.L", "thigh.R"), ("thigh.L", "upper_arm.L")):
+        joints = armature.heads[[armature.index[bone_map[role]] for role in limb if role in bone_map]]
+        if (length(np.diff(joints, axis=0)) < 1e-4 * armature.size).any():
+            raise PosewrightError(f"two joints of {', '.join(limb)} are in the same place")
