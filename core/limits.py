@@ -12,6 +12,8 @@ CANDIDATES = 64
 """Samples that one pose is the best of."""
 POSES = 200_000
 """Poses in one request or file."""
+SHEET = 2_500
+"""Pictures on a contact sheet."""
 SEED = 2**31 - 1
 """The largest number that a Blender property holds."""
 FRAME = 1_048_574

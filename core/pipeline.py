@@ -9,8 +9,6 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-import numpy as np
-
 from .body.body import CANONICAL
 from .body.pose import Pose
 from .engines.draw import Draw, Generated
@@ -48,8 +46,7 @@ class Pipeline:
             case Draw():
                 return self._maker(engine).generate(sources)
             case Lift():
-                poses = self._maker("lift").lift(np.stack([lift.keypoints for lift in sources]))
-                return [Generated(poses[i], lift.name, seed=0, engine="lift") for i, lift in enumerate(sources)]
+                return self._maker("lift").lift(sources)
             case Copy():
                 return [Generated(_canonical(copy), prompt="", seed=0, engine="copy") for copy in sources]
         return sources

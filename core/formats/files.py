@@ -45,7 +45,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
     Files written beside it, such as the .bin of a .gltf, move along with it.
     """
-    try:
+    with writing(path):
         final = path.resolve()
         final.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".posewright-", dir=final.parent) as folder:
@@ -55,5 +55,12 @@ def replacing(path: Path) -> Iterator[Path]:
                 shutil.copymode(final, draft)
             for file in sorted(draft.parent.iterdir(), key=lambda file: file == draft):
                 file.replace(final.with_name(file.name))
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Says which file the system refused, as in a full or read-only folder."""
+    try:
+        yield
     except OSError as error:
         raise PosewrightError(f"Cannot write {path}: {error.strerror or error}.") from error

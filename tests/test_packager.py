@@ -1,0 +1,73 @@
+import json
+import os
+import subprocess
+import tomllib
+import zipfile
+
+import numpy as np
+import pytest
+
+from posewright import cli, packager
+
+
+def test_pip_and_blender_see_the_same_version():
+    project = tomllib.loads((packager.ROOT / "pyproject.toml").read_text())["project"]
+    manifest = tomllib.loads((packager.ROOT / "blender_manifest.toml").read_text())
+    assert (project["name"], project["version"]) == (manifest["id"], manifest["version"])
+
+
+def test_an_unknown_platform_is_named(capsys, tmp_path):
+    assert cli.main(["package", "--platform", "amiga", "--out", str(tmp_path)]) == 1
+    assert "choose from linux-x64" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    if not os.environ.get("POSEWRIGHT_BLENDER"):
+        pytest.skip("needs POSEWRIGHT_BLENDER, the path of a Linux Blender, and downloads the wheels")
+    return packager.build("linux-x64", packager.PYTHONS, tmp_path_factory.mktemp("dist"))
+
+
+def test_the_zip_is_small_and_carries_its_licences(built):
+    assert built.stat().st_size < 150e6
+    with zipfile.ZipFile(built) as archive:
+        names = archive.namelist()
+    licensed = {name.split("/")[1] for name in names if name.startswith("licenses/")}
+    assert licensed == {"README.txt", *(wheel.replace("-", "_") for wheel in packager.WHEELS)}
+    assert "LICENSE" in names
+    assert not [name for name in names if name.startswith(("training", "tests")) or name.endswith(".pyc")]
+
+
+def test_the_zip_installs_into_blender_and_poses_a_rig_by_itself(built, shared, tmp_path):
+    home = tmp_path / "Zoë's files"
+    home.mkdir()
+    (home / "rig.glb").write_bytes((shared / "rigs" / "ue_mannequin_m2m.glb").read_bytes())
+    # The stock encoder can only come from the zip: the cache is empty, and so is the folder to fetch it from.
+    variables = {"BLENDER_USER_RESOURCES": str(home), "XDG_CACHE_HOME": str(home), "POSEWRIGHT_ENCODER": str(home)}
+
+    def blender(*arguments, code=0):
+        command = [os.environ["POSEWRIGHT_BLENDER"], "-b", "--offline-mode", "--python-exit-code", "1", *arguments]
+        done = subprocess.run(command, cwd=home, env=os.environ | variables, capture_output=True, text=True)
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    blender("-c", "extension", "install-file", "-r", "user_default", "-e", built)
+    blender("-c", "posewright", "pose", "a T-pose", "--engine=keypoints", "--render=a.png", "--out=a.blend")
+    assert "prompt is empty" in blender("a.blend", "-c", "posewright", "pose", " ", "--out=b.blend", code=1)
+    blender("-c", "posewright", "pose", "sitting on the floor", "--character=rig.glb", "--out=b.blend")
+    script = """
+import bpy, json, sys
+rig = next(obj for obj in bpy.data.objects if obj.type == "ARMATURE")
+bpy.context.view_layer.objects.active = rig
+joints = lambda: [list(rig.matrix_world @ rig.pose.bones[name].head) for name in ("pelvis", "hand_l", "foot_r")]
+saved = joints()
+bpy.ops.posewright.generate(prompt="sitting on the floor")
+bpy.context.view_layer.update()
+assert "onnxruntime" not in sys.modules
+json.dump([saved, joints()], open("joints.json", "w"))
+"""
+    assert "Policy violation" not in blender("b.blend", "--python-expr", script)
+    saved, generated = np.array(json.loads((home / "joints.json").read_text()))
+    assert saved[0, 2] < 0.35
+    assert np.abs(saved - generated).max() < 1e-3
