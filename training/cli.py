@@ -10,20 +10,27 @@ from ..core.errors import PosewrightError
 
 COMMANDS: dict[str, dict[str, str]] = {
     "prepare": {
+        "examples": "direct.examples:prepare",
         "mocap": "data.mocap:prepare",
         "vectors": "wgan.vectors:train",
     },
     "train": {
+        "reader": "direct.reader:train",
+        "flow": "direct.flow:train",
         "lifter": "lifting.train:train",
+        "martinez": "lifting.train:train_martinez",
         "transfer": "transfer.train:train",
         "wgan": "wgan.train:train",
     },
     "evaluate": {
+        "phrasebook": "direct.preview:preview",
         "lifter": "lifting.evaluate:evaluate",
         "transfer": "transfer.train:evaluate",
         "wgan": "wgan.evaluate:evaluate",
     },
     "export": {
+        "reader": "direct.reader:export_run",
+        "flow": "direct.flow:export_run",
         "lifter": "lifting.train:export_run",
         "transfer": "transfer.train:export_run",
         "wgan": "wgan.train:export_run",
