@@ -97,7 +97,7 @@ STEP: Values = {
     "level": _ahead((-0.06, 0.06)),
     "short.X": _ahead((0.2, 0.36)),
     "long.X": _ahead((0.5, 0.72)),
-    "lunge.X": _ahead((0.82, 1.15)),
+    "lunge.X": lambda f: [*_ahead((0.82, 1.15))(f), tipped(f.along("shin"), f.axis("scene", FRONT), (-25, 5), 15)],
 }
 
 
@@ -115,8 +115,10 @@ HEIGHT: Values = {
 
 def _on_feet(f: Figure) -> list[Rules]:
     knees = [side.above_floor("thigh", 1, (0.08, inf)) for side in f.both]
+    feet = (f.joint("foot") + f.other.joint("foot")) / 2
     return [
         *knees,
+        f.offset(f.joint("hips") - feet, f.axis("scene", UP), (0.1, inf)),
         f.above_floor("pelvis", 0.5, (0.12, inf)),
         tipped(f.axis("hips", UP), f.axis("scene", UP), (-50, 90)),
     ]

@@ -10,7 +10,7 @@ from ..body.pose import Pose
 from ..body.rotations import Array
 from ..body.skeleton import INDEX, SIDES
 from ..solver.physics import physics_of
-from ..solver.rules import Rules
+from ..solver.rules import Rules, frames_of
 from ..solver.solve import STIFFNESS, Term, solve
 from .figure import FRONT, OUT, Figure, tipped
 from .vocabulary import Facts, rules_for, slot_of
@@ -42,6 +42,21 @@ def settle(
     standing = np.array([_balances_on(asked, feet) for asked, feet in zip(facts, footing, strict=True)])
     terms = [Rules.stack(rules), physics.floor, physics.collisions, partial(physics.balance, standing=standing), *extra]
     return solve(poses, terms, body, stiffness, locked, iterations)
+
+
+def placed(poses: Pose, facts: Sequence[Facts]) -> Pose:
+    """Facing forward above the origin, and resting on the floor unless in the air above it."""
+    clearance = poses.clearance()
+    flying = np.array([AIRBORNE in asked for asked in facts]) & (clearance > 0)
+    return poses.raised(np.where(flying, 0, -clearance)).centred()
+
+
+def flaws(poses: Pose, facts: Sequence[Facts], body: Body = CANONICAL) -> Array:
+    """For each pose, the worst of how far it is in the floor, in itself and off balance. Up to one is sound."""
+    physics, frames = physics_of(body), frames_of(poses, body)
+    standing = np.array([_balances_on(asked, _footing(poses[i], asked, body)) for i, asked in enumerate(facts)])
+    terms = [physics.floor(frames), physics.collisions(frames), physics.balance(frames, standing)]
+    return Rules.join(terms).errors(frames).max(1)
 
 
 def _footing(pose: Pose, facts: Facts, body: Body) -> Facts:

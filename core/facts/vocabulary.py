@@ -25,6 +25,8 @@ _DEFINITIONS: dict[str, tuple[Fact, str]] = {
     for value, fact in values.items()
 }
 FACTS: Facts = tuple(_DEFINITIONS)
+"""Those of one slot stand together."""
+FACT_INDEX = {fact: index for index, fact in enumerate(FACTS)}
 
 
 def slot_of(fact: str) -> str:
@@ -80,6 +82,22 @@ def misses(poses: Pose, facts: Sequence[str], body: Body = CANONICAL) -> Array:
 
 def mirrored(facts: Iterable[str]) -> Facts:
     return tuple(re.sub(r"\.([LR])\b", lambda match: ".R" if match[1] == "L" else ".L", fact) for fact in facts)
+
+
+TWINS = [FACT_INDEX[fact] for fact in mirrored(FACTS)]
+"""The index of each fact's mirror image."""
+
+
+def as_flags(facts: Iterable[str]) -> Array:
+    """(FACTS,) which of all the facts these are."""
+    flags = np.zeros(len(FACTS), bool)
+    flags[[FACT_INDEX[fact] for fact in facts]] = True
+    return flags
+
+
+def supported(facts: Facts, otherwise: str = "support=standing") -> Facts:
+    """With a support, if the facts name none."""
+    return facts if "support" in map(slot_of, facts) else (otherwise, *facts)
 
 
 def combined(*layers: Iterable[str]) -> Facts:

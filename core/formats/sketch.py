@@ -51,7 +51,7 @@ def sketch(pose: Pose, size: int = 256, turn: float = 35) -> Image.Image:
         count = _PIECES if length(segment[1] - segment[0]) > 0.2 else 1
         stops = project(np.linspace(segment[0], segment[1], count + 1))
         pieces += [(stops[i : i + 2], radius * scale, colour) for i in range(count)]
-    for piece, radius, colour in sorted(pieces, key=lambda piece: piece[1] - piece[0][:, 2].mean()):
+    for piece, radius, colour in sorted(pieces, key=lambda piece: -piece[0][:, 2].mean()):
         stroke(piece, radius, tuple(int(channel * 0.72) for channel in colour))
         stroke(piece, radius * 0.72, colour)
     return image.reduce(_SUPERSAMPLING)

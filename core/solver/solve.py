@@ -15,7 +15,7 @@ Term = Rules | Callable[[Array], Rules]
 """Fixed rules, or a function from the batch's present frames to rules."""
 
 # The cost of a radian away from the start: light limbs give way before the trunk, and wrists stay quiet.
-_STIFFNESS = {"hips": 3, "spine": 4, "chest": 4, "neck": 2.5, "head": 2, "shoulder": 5, "hand": 1.5, "toe": 0.1}
+_STIFFNESS = {"hips": 6, "spine": 10, "chest": 10, "neck": 6, "head": 5, "shoulder": 8, "hand": 1.2, "toe": 0.1}
 STIFFNESS = np.array([_STIFFNESS.get(role.split(".")[0], 0.6) for role in ROLES])
 _ROOT_STIFFNESS = 0.5
 _MAX_STEP = 0.6

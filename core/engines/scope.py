@@ -1,0 +1,58 @@
+"""Which joints of an earlier pose stay, and which facts are then left to meet."""
+
+import numpy as np
+
+from ..body.pose import Pose
+from ..body.rotations import Array
+from ..body.skeleton import ARM, LEG, ROLES, SIDES
+from ..facts import arms, legs
+from ..facts.vocabulary import Facts, misses, slot_of
+
+_LEGS = tuple(f"{part}.{side}" for side in SIDES for part in LEG)
+_ARMS = tuple(f"{part}.{side}" for side in SIDES for part in ARM)
+_MOVES: dict[str, tuple[str, ...]] = {
+    **{f"{slot}.{side}": tuple(f"{part}.{side}" for part in ARM) for slot in arms.SIDED for side in SIDES},
+    **{f"{slot}.{side}": tuple(f"{part}.{side}" for part in LEG) for slot in legs.SIDED for side in SIDES},
+    **{f"fingers.{side}": () for side in SIDES},
+    **dict.fromkeys(("gaze", "neck", "head_turn", "head_tilt"), ("neck", "head")),
+    **dict.fromkeys(("spine", "twist"), ("spine", "chest")),
+    **dict.fromkeys(("support", "height", "weight", "step", "feet"), ("hips", *_LEGS)),
+    **dict.fromkeys(("lean", "tilt"), ("hips", "spine", "chest", *_LEGS)),
+    "knees": _LEGS,
+    "hands": _ARMS,
+    "shoulders": ("shoulder.L", "shoulder.R"),
+}
+_RESTING = (
+    "chair",
+    "floor_seat",
+    "knee.L",
+    "knee.R",
+    "all_fours",
+    "knees",
+    "heels",
+    "back",
+    "front",
+    "side.L",
+    "side.R",
+)
+
+
+def kept_joints(facts: Facts, keep: tuple[str, ...], follow_up: bool) -> Array:
+    """(joints,) those in `keep` and, for a follow-up, all that no fact is about."""
+    named = {role for fact in facts for role in _MOVES[slot_of(fact)]}
+    return np.array([role in keep or (follow_up and role not in named) for role in ROLES])
+
+
+def within_reach(facts: Facts, kept: Array) -> Facts:
+    """The facts that the other joints can do something about."""
+    staying = {role for role, stays in zip(ROLES, kept, strict=True) if stays}
+    return tuple(fact for fact in facts if not (moved := set(_MOVES[slot_of(fact)])) or moved - staying)
+
+
+def support_of(pose: Pose) -> str:
+    """What carries a pose that comes without facts."""
+    if pose.clearance() > 0.12:
+        return "support=air"
+    supports = [f"support={name}" for name in _RESTING]
+    missed = misses(pose, supports)
+    return supports[missed.argmin()] if missed.min() < 1.2 else "support=moving"

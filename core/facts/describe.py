@@ -1,0 +1,63 @@
+"""Facts in plain words."""
+
+from collections.abc import Iterable
+
+from .vocabulary import mirrored
+
+_SIDES = {"L": "left", "R": "right"}
+_SUPPORTS = {
+    "moving": "in motion",
+    "leaning": "leaning on something",
+    "chair": "sitting on a chair",
+    "stool": "sitting on a stool",
+    "low_seat": "sitting on a low seat",
+    "floor_seat": "sitting on the floor",
+    "knees": "kneeling",
+    "heels": "sitting on the heels",
+    "knee": "down on the {side} knee",
+    "all_fours": "on all fours",
+    "plank": "in a plank",
+    "back": "lying on the back",
+    "front": "lying face down",
+    "side": "lying on the {side} side",
+    "hands": "in a handstand",
+    "head": "in a headstand",
+    "floor": "on the floor",
+    "air": "in the air",
+}
+_SUBJECTS = {
+    "height": "hips",
+    "lean": "trunk",
+    "gaze": "looking",
+    "elbow_at": "elbow",
+    "knee_at": "knee",
+    "fingers": "hand:",
+}
+_DEGREES = {"slight": "slightly ", "far": "far ", "flat": "flat ", "over_shoulder": "over the shoulder "}
+_SENTENCES = {
+    "tilt": "leaning {degree}to the {side}",
+    "twist": "twisted {degree}to the {side}",
+    "head_turn": "head turned {degree}to the {side}",
+    "head_tilt": "head tilted {degree}to the {side}",
+    "step": "{side} foot ahead",
+    "weight": "weight on the {side} leg",
+    "knees": "{side} leg crossed over",
+}
+
+
+def described(facts: Iterable[str]) -> list[str]:
+    """A phrase for each fact, or one for a fact and its mirror image."""
+    facts = list(facts)
+    return list(dict.fromkeys(_phrase(fact, twin in facts) for fact, twin in zip(facts, mirrored(facts), strict=True)))
+
+
+def _phrase(fact: str, both: bool) -> str:
+    slot, _, value = fact.partition("=")
+    (part, _, limb), (value, _, towards) = slot.partition("."), value.partition(".")
+    if part == "support":
+        return _SUPPORTS.get(value, value).format(side=_SIDES.get(towards))
+    if towards:
+        return _SENTENCES[part].format(side=_SIDES[towards], degree=_DEGREES.get(value, ""))
+    words = " ".join(dict.fromkeys(value.split("_")))
+    subject = "" if value.endswith("s_crossed") else _SUBJECTS.get(part, part).replace("_", " ")
+    return " ".join(filter(None, ["each" if limb and both else _SIDES.get(limb), subject, words]))

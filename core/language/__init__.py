@@ -1,0 +1,1 @@
+"""From a prompt to the facts that it asks for."""

@@ -1,0 +1,193 @@
+"""Prompts with known facts, put together from the phrase book."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import accumulate
+from random import Random
+
+from ...core.facts.vocabulary import Facts, combined, mirrored, slot_of
+from .book import Book, Entry
+from .phrasing import Phrasing, decorated, joined, negated, with_lead
+
+_PLACING = {
+    "arm": ("upper_arm", "forearm", "elbow", "elbow_at", "hand"),
+    "leg": ("thigh", "shin", "knee", "knee_at", "foot"),
+}
+_LIMB_OF = {part: limb for limb, parts in _PLACING.items() for part in parts}
+_REFINING = {"palm": "arm", "wrist": "arm", "fingers": "arm", "elbow": "arm", "knee": "leg", "toes": "leg"}
+# (named poses, literal clauses): its share of the prompts.
+_SHAPES = {
+    (1, 0): 33,
+    (0, 1): 18,
+    (0, 2): 14,
+    (0, 3): 9,
+    (0, 4): 4,
+    (1, 1): 9,
+    (1, 2): 3,
+    (2, 0): 5,
+    (2, 1): 1,
+    (0, 0): 3,
+}
+
+
+@dataclass
+class Prompt:
+    text: str = ""
+    mentions: list[tuple[int, bool]] = field(default_factory=list)
+    """Each named pose by its place in the book, and whether it is left-handed. A whole-body pose comes first."""
+    layers: list[Facts] = field(default_factory=list)
+    """The facts of each mention."""
+    details: Facts = ()
+
+    @property
+    def facts(self) -> Facts:
+        return combined(*self.layers, self.details)
+
+
+class Composer:
+    def __init__(self, book: Book) -> None:
+        self._book = book
+        self._poses = _Urn(book.poses, 0.7)
+        self._gestures = _Urn(tuple(entry for entry in book.poses if not _has_support(entry.facts)), 1)
+        self._wordings = _Urn(book.wordings, 0.85)
+        self._postures = _Urn(tuple(entry for entry in book.wordings if _has_support(entry.facts)), 1.3)
+        self._refinements = _Urn(tuple(entry for entry in book.wordings if _refines(entry.facts)), 1)
+        self._numbers = {id(entry): number for number, entry in enumerate(book.poses)}
+
+    def compose(self, random: Random) -> Prompt:
+        named, literal = random.choices(list(_SHAPES), list(_SHAPES.values()))[0]
+        if not named and not literal:
+            kind = random.choice(["no_pose"] * 5 + ["scenes", "notes"])
+            return Prompt(random.choice(self._book.filler[kind]))
+        draft = _Draft(random)
+        steps = ["literal"] * literal
+        for _ in range(named):
+            steps.insert(0 if random.random() < 0.65 else random.randint(0, len(steps)), "named")
+        if literal and len(steps) > 1 and random.random() < 0.5:
+            steps.remove("literal")
+            steps.insert(0 if random.random() < 0.8 else len(steps), "posture")
+        for step in steps:
+            urn = {"literal": self._wordings, "posture": self._postures, "named": self._poses}[step]
+            if step == "named" and draft.named:
+                urn = self._gestures
+            any(draft.add(urn.draw(random)) for _ in range(12))
+            if step == "literal" and draft.limb and random.random() < 0.12:
+                any(draft.refine(self._refinements.draw(random)) for _ in range(4))
+        if random.random() < 0.04:
+            denied = (self._postures if random.random() < 0.5 else self._poses).draw(random)
+            if not set(denied.facts) & set(draft.facts):
+                text = negated(Phrasing(random).render(random.choice(denied.says)), random)
+                draft.clauses.insert(random.choice([0, len(draft.clauses), len(draft.clauses)]), text)
+        mentions = sorted(draft.named, key=lambda mention: not _has_support(mention[0].facts))
+        return Prompt(
+            decorated(joined(draft.clauses, random), self._book.filler, random),
+            [(self._numbers[id(entry)], left) for entry, left, _ in mentions],
+            [facts for _, _, facts in mentions],
+            tuple(dict.fromkeys(draft.details)),
+        )
+
+
+class _Urn:
+    """Entries with more templates are drawn more often."""
+
+    def __init__(self, entries: tuple[Entry, ...], power: float) -> None:
+        self._entries = entries
+        self._weights = list(accumulate(len(entry.says) ** power for entry in entries))
+
+    def draw(self, random: Random) -> Entry:
+        return random.choices(self._entries, cum_weights=self._weights)[0]
+
+
+class _Draft:
+    """The clauses so far. A new one must not contradict them, and may refer to the limb of the last."""
+
+    def __init__(self, random: Random) -> None:
+        self.random = random
+        self.clauses: list[str] = []
+        self.named: list[tuple[Entry, bool, Facts]] = []
+        self.details: list[str] = []
+        self.limb: tuple[str, str] | None = None
+        """The last clause's kind of limb and its side: L, R or B for both."""
+
+    @property
+    def facts(self) -> list[str]:
+        return [*self.details, *(fact for _, _, facts in self.named for fact in facts)]
+
+    def add(self, entry: Entry) -> bool:
+        random = self.random
+        template = random.choice(entry.says)
+        if entry.name and not Phrasing.is_sided(template) and (lead := _lead(entry)) and random.random() < 0.3:
+            template = with_lead(template, lead, random)
+        side = "R"
+        if Phrasing.is_sided(template):
+            side = random.choice("RRRLLLBBB" if entry.pairs and Phrasing.can_pair(template) else "RRRRLLL")
+        elif entry.name and _limbs(entry.facts) == {"arm.R"} and "arm.R" in _limbs(self.facts):
+            side = "L"  # a gesture takes the free hand
+        facts = _on_side(entry.facts, side)
+        if not self._admits(entry, facts):
+            return False
+        limbs = _limbs(facts)
+        kind = next(iter(limbs)).partition(".")[0] if len(limbs) == 1 else ""
+        follows = self.limb == (kind, "L" if side == "R" else "R")
+        self.clauses.append(Phrasing(random, side, follows).render(template))
+        self.limb = (kind, side) if kind else ("arm", "B") if limbs == {"arm.L", "arm.R"} else None
+        if entry.name:
+            self.named.append((entry, side == "L", facts))
+        else:
+            self.details += facts
+        return True
+
+    def refine(self, entry: Entry) -> bool:
+        """Add a clause such as "palm up" about the limb of the last one."""
+        assert self.limb
+        kind, side = self.limb
+        template, facts = self.random.choice(entry.says), _on_side(entry.facts, side)
+        fits = _refines(facts) == kind and Phrasing.can_pair(template) and (entry.pairs or side != "B")
+        if not fits or set(map(slot_of, facts)) & set(map(slot_of, self.details)):
+            return False
+        self.clauses.append(Phrasing(self.random, side, bare=True).render(template))
+        self.details += facts
+        return True
+
+    def _admits(self, entry: Entry, facts: Facts) -> bool:
+        """Literal clauses and gestures need parts of their own, but they may take them from a whole-body pose."""
+        if entry.name and _has_support(facts):
+            return not _has_support(self.facts)
+        taken = [*self.details, *(fact for _, _, named in self.named if not _has_support(named) for fact in named)]
+        if _has_support(facts) and _has_support(self.facts) and self.random.random() < 0.8:
+            return False
+        strict = self.details if self.named and not entry.name else taken
+        clashing = {slot_of(fact) for fact in set(facts) - set(strict)} & set(map(slot_of, strict))
+        return not clashing and not _limbs(facts) & _limbs(taken)
+
+
+def _on_side(facts: Facts, side: str) -> Facts:
+    if side != "B":
+        return facts if side == "R" else mirrored(facts)
+    return (*facts, *(fact for fact in mirrored(facts) if slot_of(fact) not in map(slot_of, facts)))
+
+
+def _has_support(facts: Facts | list[str]) -> bool:
+    return any(fact.startswith("support=") for fact in facts)
+
+
+def _limbs(facts: Facts | list[str]) -> set[str]:
+    """The limbs that the facts place, such as `arm.L`."""
+    limbs = set()
+    for fact in facts:
+        part, _, side = slot_of(fact).partition(".")
+        if part == "hands":
+            limbs |= {"arm.L", "arm.R"}
+        elif part in _LIMB_OF and not fact.endswith("=planted"):
+            limbs.add(f"{_LIMB_OF[part]}.{side}")
+    return limbs
+
+
+def _refines(facts: Facts) -> str:
+    """The kind of limb, if the facts only qualify one that is already placed."""
+    kinds = {_REFINING.get(re.split(r"[.=]", fact)[0], "") for fact in facts}
+    return kinds.pop() if len(kinds) == 1 else ""
+
+
+def _lead(entry: Entry) -> str:
+    return entry.lead or ("hand" if _limbs(entry.facts) == {"arm.R"} else "")

@@ -1,0 +1,45 @@
+"""Check a file of the phrase book by solving and drawing its entries."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...core.facts.vocabulary import misses
+from ...core.formats.sketch import sheet, sketch
+from ..data.mocap import Mocap
+from ..foundation import option
+from .book import read_entries
+from .synthesis import Sculptor
+
+_TRIES = 3
+_PER_SHEET = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreviewConfig:
+    file: Path = option(about="a file of named poses or wordings")
+    out: Path = option(about="folder for the sheets of pictures")
+    mocap: Path = option(Path("runs/mocap.npz"), "from `prepare mocap`")
+    only: tuple[str, ...] = option((), "just the entries whose name, or facts if they have none, contain one of these")
+
+
+def preview(config: PreviewConfig) -> None:
+    """Solve each entry of a phrase book file, list the facts that are not met, and draw the poses."""
+    entries = {entry.name or " ".join(entry.facts): entry.facts for entry in read_entries(config.file)}
+    entries = {name: facts for name, facts in entries.items() if any(part in name for part in config.only or ("",))}
+    sculptor, random = Sculptor(Mocap.load(config.mocap)), np.random.default_rng(0)
+    poses, worst = sculptor.make([facts for facts in entries.values() for _ in range(_TRIES)], random)
+    pictures = []
+    for index, (name, facts) in enumerate(entries.items()):
+        best = index * _TRIES + worst.reshape(-1, _TRIES)[index].argmin()
+        pictures.append(sketch(poses[best], 250))
+        if worst[best] > 1:
+            unmet = [
+                f"{fact} ({miss:.1f})" for fact, miss in zip(facts, misses(poses[best], facts), strict=True) if miss > 1
+            ]
+            print(f"{name}: {', '.join(unmet) or f'off balance or through itself ({worst[best]:.1f})'}")
+    config.out.mkdir(parents=True, exist_ok=True)
+    for page, start in enumerate(range(0, len(pictures), _PER_SHEET)):
+        shown = slice(start, start + _PER_SHEET)
+        sheet(pictures[shown], list(entries)[shown], 6).save(config.out / f"{config.file.stem}-{page:02}.png")

@@ -1,0 +1,202 @@
+"""Fine-tunes the reader on prompts composed from the phrase book."""
+
+import re
+import zlib
+from collections import Counter
+from dataclasses import dataclass, replace
+from random import Random
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...core.body.rotations import Array
+from ...core.facts.vocabulary import FACTS, SLOTS, TWINS, as_flags
+from ...core.language import stock
+from ...core.language.reader import SLOT_OF
+from ...core.language.words import WIDTH, load_words
+from ...core.networks.reader import LAYERS, MENTIONS, Reader
+from ..foundation import Checkpoint, Objective, TrainConfig, fit, option
+from ..foundation.export import ExportConfig, export
+from ..foundation.trainer import to_batch
+from .book import Book, Entry, load_book, wordings
+from .composer import Composer, Prompt
+from .phrasing import Phrasing
+
+_GROUPS = 4
+"""A batch runs as this many groups of similar length, which wastes less on padding."""
+_SHARPNESS = 24
+"""The length of a prototype at the start: one over the temperature of the choice among named poses."""
+_IN_SLOT = torch.eye(len(SLOTS))[SLOT_OF]
+_STOCK_NAMES = {
+    "merge": "attention.output.dense",
+    "after_attention": "attention.output.LayerNorm",
+    "widen": "intermediate.dense",
+    "narrow": "output.dense",
+    "after_all": "output.LayerNorm",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReaderConfig(TrainConfig):
+    steps: int = 6000
+    batch: int = 96
+    learning_rate: float = 2e-4
+    warmup: int = 200
+    cooldown: float = 0.6
+    weight_decay: float = 0
+    average: float = 0.995
+    save_every: int = 500
+    word_noise: float = option(0.25, "added to the word vectors, as a share of their size")
+    held_out: float = option(0.0, "share of the templates that are kept for validation")
+
+
+def train(config: ReaderConfig) -> None:
+    """Fine-tune the sentence encoder to read pose facts from a prompt."""
+    book, unseen = _split(load_book(), config.held_out)
+    composer, definitions = Composer(book), torch.tensor(np.array([as_flags(e.facts) for e in book.poses])).float()
+    checks = _batch(_prompts(Composer(unseen), 0, 800))
+
+    def objectives(reader: Reader) -> list[Objective]:
+        rates: dict[nn.Module, float] = {reader: 15, reader.positions: 0.5, reader.first_norm: 0.5}
+        rates |= {layer: 0.85 ** (LAYERS - 1 - depth) for depth, layer in enumerate(reader.layers)}
+        rates |= {reader.prototypes: 25, reader.name_facts: 250}
+        return [Objective(lambda batch: _losses(reader, batch, definitions, config.word_noise), rates)]
+
+    def validate(reader: Reader) -> dict[str, float]:
+        batch = to_batch(checks, reader.values.weight.device)
+        return {name: float(value) for name, value in _losses(reader, batch, definitions, 0).items()}
+
+    fit(
+        config,
+        build=lambda: _first_reader(book),
+        sample=lambda random: _batch(_prompts(composer, int(random.integers(2**62)), config.batch)),
+        objectives=objectives,
+        validate=validate,
+    )
+
+
+def export_run(config: ExportConfig) -> None:
+    """Write a trained reader into a model folder."""
+    book = load_book()
+    reader = _untrained(book)
+    Checkpoint.load(config.run).restore(reader)
+    lexicon = Counter(word for text in wordings() for word in re.findall("[a-z]{2,}", text.lower()))
+    notes = {"facts": FACTS, "names": [entry.name for entry in book.poses], "lexicon": lexicon}
+    example = {"words": torch.zeros(2, 5, WIDTH), "mask": torch.ones(2, 5)}
+    export(
+        reader,
+        config.out / "reader.onnx",
+        example,
+        axes={name: {0: "batch", 1: "length"} for name in example},
+        notes=notes,
+    )
+
+
+def _split(book: Book, share: float) -> tuple[Book, Book]:
+    """The book without a share of its templates, and a book of those; the same book twice if there are none."""
+
+    def part(held: bool) -> Book:
+        def kept(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+            return tuple(
+                replace(
+                    e,
+                    says=tuple(
+                        t for i, t in enumerate(e.says) if (i > 0 and zlib.crc32(t.encode()) < share * 2**32) == held
+                    ),
+                )
+                for e in entries
+            )
+
+        return replace(book, poses=kept(book.poses), wordings=kept(book.wordings))
+
+    return (part(False), part(True)) if share else (book, book)
+
+
+def _prompts(composer: Composer, seed: int, count: int) -> list[Prompt]:
+    random = Random(seed)
+    return [composer.compose(random) for _ in range(count)]
+
+
+def _batch(prompts: list[Prompt]) -> dict[str, Array]:
+    """Sorted by length. A missing mention has the name -1."""
+    words = load_words()
+    ordered = sorted(((words.tokens(prompt.text), prompt) for prompt in prompts), key=lambda pair: len(pair[0]))
+    vectors, mask = words.padded([tokens for tokens, _ in ordered])
+    mentions = np.array([[*prompt.mentions, *[(-1, False)] * MENTIONS][:MENTIONS] for _, prompt in ordered])
+    details = np.array([as_flags(prompt.details) for _, prompt in ordered])
+    return {"words": vectors, "mask": mask, "details": details, "names": mentions[..., 0], "left": mentions[..., 1]}
+
+
+def _losses(reader: Reader, batch: dict[str, Tensor], definitions: Tensor, noise: float) -> dict[str, Tensor]:
+    groups = []
+    for words, mask in zip(batch["words"].chunk(_GROUPS), batch["mask"].chunk(_GROUPS), strict=True):
+        longest = int(mask.sum(1).max())
+        words = words[:, :longest]
+        groups.append(reader.logits(words + noise * 0.055 * torch.randn_like(words), mask[:, :longest].float()))
+    facts, names, present, left = (torch.cat(outputs).float() for outputs in zip(*groups, strict=True))
+    named = batch["names"] >= 0
+    wanted, count = batch["names"][named], len(facts)
+    chosen = functional.one_hot(wanted, names.shape[-1]).float()
+    terms = {
+        "facts": _slot_loss(facts, batch["details"].float()),
+        "names": functional.cross_entropy(names[named], wanted, reduction="sum", label_smoothing=0.03),
+        "present": functional.binary_cross_entropy_with_logits(present, named.float(), reduction="sum"),
+        "side": functional.binary_cross_entropy_with_logits(left[named], batch["left"][named].float(), reduction="sum"),
+        "name_facts": 0.1 * _slot_loss(reader.name_facts(chosen).float(), definitions.to(facts.device)[wanted]),
+    }
+    terms = {name: term / count for name, term in terms.items()}
+    return terms | {
+        "loss": torch.stack(list(terms.values())).sum(),
+        "facts_right": ((facts > 0) == batch["details"]).all(1)[batch["details"].any(1)].float().mean(),
+        "names_right": (names[named].argmax(-1) == wanted).float().mean(),
+    }
+
+
+def _slot_loss(logits: Tensor, flags: Tensor) -> Tensor:
+    """The cross-entropy of each slot's choice among its values and being empty, which has the logit zero."""
+    with torch.autocast(logits.device.type, enabled=False):
+        logits = logits.clamp(max=40)
+        return (logits.exp() @ _IN_SLOT.to(logits.device)).log1p().sum() - (logits * flags).sum()
+
+
+def _untrained(book: Book) -> Reader:
+    return Reader(SLOT_OF.tolist(), TWINS, len(book.poses))
+
+
+@torch.no_grad()
+def _first_reader(book: Book) -> Reader:
+    """The stock encoder, with each prototype where it puts that pose's wordings."""
+    reader, weights = _untrained(book), load_file(stock.fetch(stock.WEIGHTS))
+    positions = weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
+    state = {"positions.weight": positions}
+    for kind in ("weight", "bias"):
+        state[f"first_norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
+        for depth in range(LAYERS):
+            ours, theirs = f"layers.{depth}", f"encoder.layer.{depth}"
+            state |= {f"{ours}.{a}.{kind}": weights[f"{theirs}.{b}.{kind}"] for a, b in _STOCK_NAMES.items()}
+            parts = [weights[f"{theirs}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
+            state[f"{ours}.attend.{kind}"] = torch.cat(parts)
+    reader.load_state_dict(state, strict=False)
+    for head in (
+        reader.slot_attention,
+        reader.mention_attention,
+        reader.values,
+        reader.shared_values,
+        reader.name_facts,
+    ):
+        head.weight.zero_()
+    reader.values.bias.fill_(-6)
+    reader.name_facts.bias.fill_(-6)
+
+    words, phrasing = load_words(), Phrasing(Random(0))
+    for prototype, entry in zip(reader.prototypes.weight, book.poses, strict=True):
+        vectors, mask = (
+            torch.tensor(a).float() for a in words.padded([words.tokens(phrasing.render(t)) for t in entry.says[:8]])
+        )
+        with torch.autocast("cpu", torch.bfloat16):
+            sentences = (reader.encode(vectors, (mask - 1) * 1e4) * mask[..., None]).sum(1)
+        prototype.copy_(_SHARPNESS * functional.normalize(functional.normalize(sentences).mean(0), dim=0))
+    return reader

@@ -1,0 +1,91 @@
+"""Poses made from facts: the nearest captured body, grafted arms, then the solver."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.body.body import CANONICAL
+from ...core.body.pose import Pose
+from ...core.body.rotations import Array, from_rotvec
+from ...core.body.skeleton import INDEX
+from ...core.facts import arms
+from ...core.facts.settle import AIRBORNE, flaws, placed, settle
+from ...core.facts.vocabulary import FACT_INDEX, FACTS, Facts, misses, rules_for, slot_of, supported
+from ...core.solver.angles import within_limits
+from ...core.solver.rules import Rules
+from ...core.solver.solve import STIFFNESS
+from ..data.mocap import Mocap
+from .arms import ArmLibrary, spread_out
+from .calm import preferences
+
+_FRAMES, _BODIES = 60_000, 9000
+_LANDMARKS = [INDEX[role] for role in ("head", "shin.L", "foot.L", "shin.R", "foot.R")]
+_TUMBLES = np.radians([(-90, 0, 0), (90, 0, 0), (0, 90, 0), (180, 0, 0)])
+_FAR = ("floor", "knee", "shin", "ankle", "foot", "table")
+"""A hand or an elbow that goes to such a place takes the whole body with it."""
+_SOFT = 0.55
+"""The strictness of a preference, against a fact's."""
+_BATCH = 24
+
+
+class Sculptor:
+    def __init__(self, mocap: Mocap, seed: int = 0) -> None:
+        random = np.random.default_rng(seed)
+        captured = mocap.poses(random.permutation(mocap.train)[:_FRAMES])
+        self._arms = ArmLibrary(Pose.concatenate([captured[::4], captured[1::4].mirrored()]), random)
+        bodies = within_limits(captured[spread_out(captured.joints()[:, _LANDMARKS], 0.3, _BODIES, random)[0]])
+        # Little of the capture lies down or stands on its hands, so tip some of it over.
+        some = bodies[::6]
+        turns = from_rotvec(_TUMBLES[random.integers(len(_TUMBLES), size=len(some))])
+        bodies = Pose.concatenate([bodies, Pose(turns[:, None] @ some.rotations, some.root).centred().grounded()])
+        self._bodies = Pose.concatenate([bodies, bodies.mirrored()])
+        table = np.concatenate([misses(self._bodies[i : i + 500], FACTS) for i in range(0, len(self._bodies), 500)])
+        self._misses = np.ascontiguousarray(np.minimum(table, 12).T ** 1.3, np.float32)
+
+    def make(self, wanted: Sequence[Facts], random: np.random.Generator) -> tuple[Pose, Array]:
+        """A pose for each set of facts, and its worst miss: up to one, every fact holds and the body is sound."""
+        made = [self._make(wanted[start : start + _BATCH], random) for start in range(0, len(wanted), _BATCH)]
+        return Pose.concatenate([poses for poses, _ in made]), np.concatenate([worst for _, worst in made])
+
+    def _make(self, wanted: Sequence[Facts], random: np.random.Generator) -> tuple[Pose, Array]:
+        asked = [supported(facts) for facts in wanted]
+        calm = [preferences(facts, random) for facts in asked]
+        poses = Pose.stack([self._nearest_body(*pair, random) for pair in zip(asked, calm, strict=True)])
+        # The body first, while it is still supple, so that the arms are chosen for where it ends up.
+        poses = _solved(poses, [_of_body(facts) for facts in asked], [_of_body(facts) for facts in calm], 0.3, 8)
+        of_arms = [tuple(filter(_is_of_arms, facts + more)) for facts, more in zip(asked, calm, strict=True)]
+        poses = Pose.stack([self._arms.graft(poses[i], facts, random) for i, facts in enumerate(of_arms)])
+        poses = _solved(poses, asked, calm, 1, 14)
+        poses = placed(poses, asked)
+        worst = np.array([misses(poses[i], facts).max() for i, facts in enumerate(asked)])
+        return poses, np.maximum(worst, flaws(poses, asked))
+
+    def _nearest_body(self, facts: Facts, calm: Facts, random: np.random.Generator) -> Pose:
+        weights = dict.fromkeys(calm, 0.35) | {fact: 1.0 for fact in facts if fact != AIRBORNE}
+        for fact in filter(_is_of_arms, weights):
+            weights[fact] *= 0.4 if _is_far(fact) else 0.02
+        cost = np.array(list(weights.values()), np.float32) @ self._misses[[FACT_INDEX[fact] for fact in weights]]
+        nearest = np.argpartition(cost, 24)[:24]
+        body = self._bodies[nearest[(cost[nearest] - 0.7 * random.gumbel(size=24)).argmin()]].grounded()
+        return body.raised(random.uniform(0.3, 0.5)) if AIRBORNE in facts else body
+
+
+def _is_of_arms(fact: str) -> bool:
+    return slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL
+
+
+def _is_far(fact: str) -> bool:
+    return any(place in fact for place in _FAR)
+
+
+def _of_body(facts: Facts) -> Facts:
+    return tuple(fact for fact in facts if not _is_of_arms(fact) or "floor" in fact)
+
+
+def _solved(poses: Pose, facts: list[Facts], calm: list[Facts], stiffness: float, iterations: int) -> Pose:
+    preferred = Rules.stack([rules_for(more) for more in calm]).stricter(_SOFT)
+    grounded = [
+        asked + tuple(f for f in more if "=planted" in f or "=on_floor" in f)
+        for asked, more in zip(facts, calm, strict=True)
+    ]
+    return settle(poses, grounded, CANONICAL, [preferred], STIFFNESS * stiffness, iterations=iterations)
