@@ -231,13 +231,14 @@ hip_fold = angle("neck", "hips", "hip", "knee")
 leg_spread = angle("hip", "ankle", "other hip", "other ankle")
 arm_rise, arm_bearing = rise("shoulder", "wrist"), bearing("shoulder", "wrist")
 upper_arm_rise, forearm_rise = rise("shoulder", "elbow"), rise("elbow", "wrist")
-leg_rise, thigh_rise, shin_rise = rise("hip", "ankle"), rise("hip", "knee"), rise("knee", "ankle")
+leg_rise, thigh_rise = rise("hip", "ankle"), rise("hip", "knee")
 tilt = Measure(lambda f: 90 - _elevation(f["neck"] - f["hips"]))
 """Of the torso from upright, in any direction; `lean` is its forward part and `side_lean` its leftward part."""
 lean = Measure(lambda f: _degrees(ahead("neck").of(f), height("neck", "hips").of(f)))
 side_lean = Measure(lambda f: _degrees(aside("neck").of(f), length((f["neck"] - f["hips"])[:, 1:])))
 twist, head_turn = _turn("chest", "hips"), _turn("head", "hips")
 chest_rise, belly_rise, gaze = (_axis_rise(role, FORWARD) for role in ("chest", "hips", "head"))
+back_curve, nod = belly_rise - chest_rise, chest_rise - gaze
 flank_rise = _axis_rise("chest", LEFT)
 head_tilt = _axis_rise("head", -LEFT)
 """Positive with the left ear down."""

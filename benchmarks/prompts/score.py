@@ -40,14 +40,12 @@ class Score:
 
     def shares(self) -> dict[str, Array]:
         """For each line of the report, whether each pose that it concerns counts."""
-        groups = np.array([case.group for case in self.cases])
         sided = np.array([[case.test.sided] for case in self.cases])
         everything = Figure(Pose.concatenate([figure.poses for figure in self._figures]))
         limits = {name: check.passes(everything) for name, check in anatomy.LIMITS.items()}
         solids = {name: check.passes(everything) for name, check in anatomy.SOLIDS.items()}
         return {
-            "pass": self.passed,
-            **{f"  {group}": self.passed[groups == group] for group in GROUPS},
+            **by_group(self.cases, self.passed),
             "mirror image rejected": ~self._mirror_passed[self.passed & sided],
             "prompts with a warning": np.array([any(generated.warnings for generated in row) for row in self.made]),
             "sound anatomy": np.all([*limits.values(), *solids.values()], axis=0),
@@ -60,6 +58,11 @@ class Score:
         """The mean distance, in metres, between the same joint at two seeds."""
         joints = np.array([figure.poses.joints() for figure in self._figures]).swapaxes(0, 1)
         return float(np.mean([length(a - b) for a, b in combinations(joints, 2)]))
+
+
+def by_group(cases: Sequence[Case], passed: Array) -> dict[str, Array]:
+    groups = np.array([case.group for case in cases])
+    return {"pass": passed} | {f"  {group}": passed[groups == group] for group in GROUPS}
 
 
 def acceptance(cases: Sequence[Case], poses: Pose) -> Array:

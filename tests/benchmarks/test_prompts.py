@@ -1,6 +1,7 @@
 """Failures name a case by its number, so that the prompts of the final half stay unread."""
 
 import re
+import zlib
 from collections import Counter
 
 import numpy as np
@@ -90,6 +91,11 @@ FAULTS = {
     "limb in torso": posed(upper_arm_L="x90 y90", forearm_L="z-90"),
     "through floor": posed().raised(-0.05),
 }
+
+
+def test_the_prompts_are_frozen():
+    checksum = zlib.crc32("\n".join(case.prompt for half in HALVES for case in load(half)).encode())
+    assert checksum == 1805650539
 
 
 def test_the_halves_are_balanced_and_disjoint():
