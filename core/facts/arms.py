@@ -37,7 +37,7 @@ def _on_surface(height: float, out: Interval = (-inf, inf), front: Interval = (-
     """The hand flat at a height, measured sideways from its shoulder and forwards from the hips."""
     return lambda f: [
         *(f.above_floor("hand", share, (height, height), 0.04) for share in (0, 1)),
-        angle(f.axis("hand", DOWN), f.axis("scene", DOWN), (0, 5), 40),
+        angle(f.axis("hand", DOWN), f.axis("scene", DOWN), (0, 5), 30),
         f.offset(f.palm - f.joint("upper_arm"), f.axis("scene", OUT), out),
         f.offset(f.palm - f.joint("hips"), f.axis("scene", FRONT), front),
     ]

@@ -67,7 +67,7 @@ def _footing(pose: Pose, facts: Facts, body: Body) -> Facts:
     stated = {slot_of(fact): fact for fact in facts}
     heels, toes = ([heights[CAPSULES[f"{part}.{side}"], 0] for side in SIDES] for part in ("foot", "toe"))
     lowest = np.minimum(heels, toes)
-    free = [f"foot.{side}" not in stated for side in SIDES]
+    free = [f"foot.{side}" not in stated and not _kneels(facts, side) for side in SIDES]
     footing = [fact for slot, fact in stated.items() if slot.startswith("foot.") and _bears_weight(fact)]
     # Someone on their feet stands on the lower one, however far the facts have left it from the floor.
     reach = _TOUCHING
@@ -79,6 +79,17 @@ def _footing(pose: Pose, facts: Facts, body: Body) -> Facts:
             rise = toes[index] - heels[index]
             footing.append(f"foot.{side}={'on_heel' if rise > 0.06 else 'on_toes' if rise < -0.06 else 'planted'}")
     return tuple(footing)
+
+
+def _kneels(facts: Facts, side: str) -> bool:
+    kneeling = (
+        "support=knees",
+        "support=heels",
+        "support=all_fours",
+        f"support=knee.{side}",
+        f"knee_at.{side}=on_floor",
+    )
+    return any(fact in kneeling for fact in facts)
 
 
 def _bears_weight(fact: str) -> bool:

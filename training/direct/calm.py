@@ -9,6 +9,9 @@ from ...core.facts.vocabulary import Facts, mirrored, slot_of
 from .book import FOLDER, parse_facts
 
 _EVERYWHERE = parse_facts("spine=straight twist=square neck=straight head_turn=ahead head_tilt=level")
+_FAR = ("floor", "knee", "shin", "ankle", "foot", "table", "counter")
+_UPRIGHT_AND_HIGH = ("support=standing", "support=moving", "support=leaning", "support=knees")
+_STEEP = ("horizontal", "folded", "upside_down", "far_back", "flat_back", "head_down_back")
 _ARM = "upper_arm.X forearm.X elbow.X elbow_at.X hand.X hands"
 _LEG = "thigh.X shin.X knee.X knee_at.X foot.X"
 _FREE_LEGS = "thigh.L thigh.R shin.L shin.R knee_at.L knee_at.R"
@@ -40,12 +43,22 @@ def _preferences() -> dict[str, list[Facts]]:
     return {mirrored([support])[0]: list(map(mirrored, options)) for support, options in table.items()} | table
 
 
+def is_far_reach(fact: str) -> bool:
+    """Whether a hand or an elbow goes where the whole body has to follow."""
+    return fact.startswith(("hand.", "elbow_at.")) and any(place in fact for place in _FAR)
+
+
 def preferences(facts: Facts, random: np.random.Generator) -> Facts:
     """Calm facts for what `facts`, which name a support, leave open."""
     stated = {slot_of(fact): fact for fact in facts}
     options = _preferences()[stated["support"]]
     # Planted feet say nothing against the usual place of the legs.
     filled = {slot for slot, fact in stated.items() if not fact.endswith("=planted")}
+
+    if any(map(is_far_reach, facts)) and stated["support"] in _UPRIGHT_AND_HIGH:
+        filled |= {"lean", "spine", "weight"}
+    if stated.get("lean", "").endswith(_STEEP):
+        filled.add("neck")
 
     def lapses(fact: str) -> bool:
         part, _, side = slot_of(fact).partition(".")

@@ -16,13 +16,11 @@ from ...core.solver.rules import Rules
 from ...core.solver.solve import STIFFNESS
 from ..data.mocap import Mocap
 from .arms import ArmLibrary, spread_out
-from .calm import preferences
+from .calm import is_far_reach, preferences
 
 _FRAMES, _BODIES = 60_000, 9000
 _LANDMARKS = [INDEX[role] for role in ("head", "shin.L", "foot.L", "shin.R", "foot.R")]
 _TUMBLES = np.radians([(-90, 0, 0), (90, 0, 0), (0, 90, 0), (180, 0, 0)])
-_FAR = ("floor", "knee", "shin", "ankle", "foot", "table")
-"""A hand or an elbow that goes to such a place takes the whole body with it."""
 _SOFT = 0.55
 """The strictness of a preference, against a fact's."""
 _BATCH = 24
@@ -63,7 +61,7 @@ class Sculptor:
     def _nearest_body(self, facts: Facts, calm: Facts, random: np.random.Generator) -> Pose:
         weights = dict.fromkeys(calm, 0.35) | {fact: 1.0 for fact in facts if fact != AIRBORNE}
         for fact in filter(_is_of_arms, weights):
-            weights[fact] *= 0.4 if _is_far(fact) else 0.02
+            weights[fact] *= 0.4 if is_far_reach(fact) else 0.02
         cost = np.array(list(weights.values()), np.float32) @ self._misses[[FACT_INDEX[fact] for fact in weights]]
         nearest = np.argpartition(cost, 24)[:24]
         body = self._bodies[nearest[(cost[nearest] - 0.7 * random.gumbel(size=24)).argmin()]].grounded()
@@ -72,10 +70,6 @@ class Sculptor:
 
 def _is_of_arms(fact: str) -> bool:
     return slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL
-
-
-def _is_far(fact: str) -> bool:
-    return any(place in fact for place in _FAR)
 
 
 def _of_body(facts: Facts) -> Facts:
