@@ -10,7 +10,7 @@ from ..body.rotations import Array, from_rotvec, length
 from ..body.skeleton import SIDES, UP
 from ..facts.describe import described
 from ..facts.settle import flaws, placed, settle
-from ..facts.vocabulary import Facts, as_flags, misses, supported
+from ..facts.vocabulary import AIRBORNE, Facts, as_flags, misses, supported
 from ..language.reader import Reader, Reading
 from ..runtime import Runtime
 from ..solver.angles import within_limits
@@ -97,7 +97,7 @@ class DirectEngine:
         (start, start_noise), (end, end_noise) = self._best([first, last])
         share = draw.progress
         noise = (1 - share) * start_noise + share * end_noise
-        flying = [fact for fact in first.facts + last.facts if fact == "support=air"]
+        flying = [fact for fact in first.facts + last.facts if fact == AIRBORNE]
         return replace(
             first if share < 0.5 else last,
             facts=tuple(dict.fromkeys([*flying, *(fact for fact in first.facts if fact in last.facts)])),

@@ -6,7 +6,7 @@ from ..body.pose import Pose
 from ..body.rotations import Array
 from ..body.skeleton import ARM, LEG, ROLES, SIDES
 from ..facts import arms, legs
-from ..facts.vocabulary import Facts, misses, slot_of
+from ..facts.vocabulary import AIRBORNE, Facts, misses, slot_of
 
 _LEGS = tuple(f"{part}.{side}" for side in SIDES for part in LEG)
 _ARMS = tuple(f"{part}.{side}" for side in SIDES for part in ARM)
@@ -52,7 +52,7 @@ def within_reach(facts: Facts, kept: Array) -> Facts:
 def support_of(pose: Pose) -> str:
     """What carries a pose that comes without facts."""
     if pose.clearance() > 0.12:
-        return "support=air"
+        return AIRBORNE
     supports = [f"support={name}" for name in _RESTING]
     missed = misses(pose, supports)
     return supports[missed.argmin()] if missed.min() < 1.2 else "support=moving"

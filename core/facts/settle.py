@@ -13,10 +13,8 @@ from ..solver.physics import physics_of
 from ..solver.rules import Rules, frames_of
 from ..solver.solve import STIFFNESS, Term, solve
 from .figure import FRONT, OUT, Figure, tipped
-from .vocabulary import Facts, rules_for, slot_of
+from .vocabulary import AIRBORNE, ON_FEET, STANDING, Facts, rules_for, slot_of
 
-AIRBORNE = "support=air"
-_ON_FEET = ("support=standing", "support=moving", "support=leaning")
 _TOUCHING = 0.06
 """A foot nearer to the floor than this is meant to be on it."""
 
@@ -71,7 +69,7 @@ def _footing(pose: Pose, facts: Facts, body: Body) -> Facts:
     footing = [fact for slot, fact in stated.items() if slot.startswith("foot.") and _bears_weight(fact)]
     # Someone on their feet stands on the lower one, however far the facts have left it from the floor.
     reach = _TOUCHING
-    if stated.get("support") in _ON_FEET and not footing and any(free):
+    if stated.get("support") in ON_FEET and not footing and any(free):
         reach = max(reach, lowest[free].min())
     for index, side in enumerate(SIDES):
         foot = pose.rotations[INDEX[f"foot.{side}"]]
@@ -98,5 +96,5 @@ def _bears_weight(fact: str) -> bool:
 
 def _balances_on(facts: Facts, footing: Facts) -> list[bool]:
     propped = any(fact.startswith(("hand.", "elbow_at.")) and "=on_floor" in fact for fact in facts)
-    still = "support=standing" in facts and not propped
+    still = STANDING in facts and not propped
     return [still and any(fact.startswith(f"foot.{side}") for fact in footing) for side in SIDES]

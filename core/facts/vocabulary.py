@@ -17,6 +17,9 @@ from .figure import Fact, Figure
 
 Facts = tuple[str, ...]
 
+STANDING, AIRBORNE = "support=standing", "support=air"
+ON_FEET = (STANDING, "support=moving", "support=leaning")
+
 _SLOTS = legs.CENTRAL | trunk.CENTRAL | arms.CENTRAL | {f"{k}.X": v for k, v in (legs.SIDED | arms.SIDED).items()}
 _DEFINITIONS: dict[str, tuple[Fact, str]] = {
     f"{slot}={value}".replace(".X", f".{side}"): (fact, side)
@@ -51,7 +54,7 @@ _DISPLACES = {
     "foot": "shin.X knee_at.X toes.X",
     "knee": "shin.X height",
     "knee_at": _LEG,
-    "support": f"{_LEG.replace('.X', '.L')} {_LEG.replace('.X', '.R')} height lean tilt",
+    "support": f"{_LEG.replace('.X', '.L')} {_LEG.replace('.X', '.R')} height lean tilt gaze",
     "height": "thigh.L thigh.R shin.L shin.R knee.L knee.R",
     "gaze": "neck",
     "neck": "gaze",
@@ -95,7 +98,7 @@ def as_flags(facts: Iterable[str]) -> Array:
     return flags
 
 
-def supported(facts: Facts, otherwise: str = "support=standing") -> Facts:
+def supported(facts: Facts, otherwise: str = STANDING) -> Facts:
     """With a support, if the facts name none."""
     return facts if "support" in map(slot_of, facts) else (otherwise, *facts)
 
@@ -104,6 +107,9 @@ def combined(*layers: Iterable[str]) -> Facts:
     """Later layers win: each replaces the earlier facts that it contradicts, and leaves the rest."""
     facts: list[str] = []
     for layer in map(list, layers):
+        if STANDING in layer and not any(fact.startswith("support=") and fact not in ON_FEET for fact in facts):
+            layer.remove(STANDING)  # it adds nothing to a pose that is on its feet, and must not undo its legs
+            facts = list(supported(tuple(facts)))
         displaced = {slot for fact in layer if fact not in facts for slot in displaced_by(fact)}
         facts = [fact for fact in facts if slot_of(fact) not in displaced and fact not in layer] + layer
     return tuple(facts)

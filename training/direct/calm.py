@@ -5,12 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from ...core.facts.vocabulary import Facts, mirrored, slot_of
+from ...core.facts.vocabulary import ON_FEET, Facts, mirrored, slot_of
 from .book import FOLDER, parse_facts
 
 _EVERYWHERE = parse_facts("spine=straight twist=square neck=straight head_turn=ahead head_tilt=level")
 _FAR = ("floor", "knee", "shin", "ankle", "foot", "table", "counter")
-_UPRIGHT_AND_HIGH = ("support=standing", "support=moving", "support=leaning", "support=knees")
 _STEEP = ("horizontal", "folded", "upside_down", "far_back", "flat_back", "head_down_back")
 _ARM = "upper_arm.X forearm.X elbow.X elbow_at.X hand.X hands"
 _LEG = "thigh.X shin.X knee.X knee_at.X foot.X"
@@ -55,7 +54,7 @@ def preferences(facts: Facts, random: np.random.Generator) -> Facts:
     # Planted feet say nothing against the usual place of the legs.
     filled = {slot for slot, fact in stated.items() if not fact.endswith("=planted")}
 
-    if any(map(is_far_reach, facts)) and stated["support"] in _UPRIGHT_AND_HIGH:
+    if any(map(is_far_reach, facts)) and stated["support"] in (*ON_FEET, "support=knees"):
         filled |= {"lean", "spine", "weight"}
     if stated.get("lean", "").endswith(_STEEP):
         filled.add("neck")

@@ -9,8 +9,8 @@ from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_rotvec
 from ...core.body.skeleton import INDEX
 from ...core.facts import arms
-from ...core.facts.settle import AIRBORNE, flaws, placed, settle
-from ...core.facts.vocabulary import FACT_INDEX, FACTS, Facts, misses, rules_for, slot_of, supported
+from ...core.facts.settle import flaws, placed, settle
+from ...core.facts.vocabulary import AIRBORNE, FACT_INDEX, FACTS, Facts, misses, rules_for, slot_of, supported
 from ...core.solver.angles import within_limits
 from ...core.solver.rules import Rules
 from ...core.solver.solve import STIFFNESS
