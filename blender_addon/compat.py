@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 _HAS_SLOTS = bpy.app.version >= (4, 4)
+_POSE_SELECTS = bpy.app.version >= (5, 0)
 
 
 def fcurves_of(obj: bpy.types.Object) -> Sequence[bpy.types.FCurve]:
@@ -26,3 +27,7 @@ def new_curves(action: bpy.types.Action, obj: bpy.types.Object) -> Any:
         return action
     strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
     return strip.channelbag(action.slots.new("OBJECT", obj.name), ensure=True)
+
+
+def selected_bones(armature: bpy.types.Object) -> list[str]:
+    return [bone.name for bone in armature.pose.bones if (bone if _POSE_SELECTS else bone.bone).select]

@@ -40,16 +40,18 @@ class _Pair:
         return replace(self, limbs=self.limbs[::-1], across=-self.across)
 
 
-def map_bones(armature: Armature) -> BoneMap:
+def map_bones(armature: Armature, up_hint: Array = UP) -> BoneMap:
     """Raises PosewrightError, with the reason, for a skeleton that is not a humanoid."""
     if armature.deforms.sum() < 5 or not armature.size > 0:
         raise PosewrightError("it has too few bones for a torso, two arms and two legs")
     evidence = Evidence(armature)
     legs, arms = _pairs(evidence)
-    bodies = [(score, leg, arm) for leg in legs for arm in arms if (score := _body_score(evidence, leg, arm)) > -40]
+    bodies = [
+        (score, leg, arm) for leg in legs for arm in arms if (score := _body_score(evidence, leg, arm, up_hint)) > -40
+    ]
     if not bodies:
         if armature.skinned.any():  # The mesh may cover only a part of the body.
-            return map_bones(replace(armature, skin=NO_SKIN))
+            return map_bones(replace(armature, skin=NO_SKIN), up_hint)
         raise PosewrightError("it has no pair of arms above a pair of legs")
     _, leg, arm = max(bodies, key=lambda body: body[0])
     if angle_between(arm.centre - leg.centre, leg.centre - leg.far) > _STEEPEST_SPINE:
@@ -101,7 +103,7 @@ def _mirror_images(evidence: Evidence, parent: int, branches: list[int]) -> list
     return pairs
 
 
-def _body_score(evidence: Evidence, legs: _Pair, arms: _Pair) -> float:
+def _body_score(evidence: Evidence, legs: _Pair, arms: _Pair, up_hint: Array) -> float:
     tree = evidence.tree
     branches = {limb.branch for pair in (legs, arms) for limb in pair.limbs}
     if len(branches) < 4 or branches & {*tree.above(arms.parent), *tree.above(legs.parent)}:
@@ -112,7 +114,7 @@ def _body_score(evidence: Evidence, legs: _Pair, arms: _Pair) -> float:
     score -= 6 * (1 - abs(float(dot(unit(arms.across), unit(legs.across)))))
     score -= 6 * sum(abs(float(dot(unit(pair.across), unit(trunk)))) for pair in (legs, arms))
     score -= 2 * float(angle_between(trunk, legs.centre - legs.far) > 2)
-    score += float(dot(unit(trunk), UP))
+    score += float(dot(unit(trunk), up_hint))
     head = _head(evidence, legs, arms)
     return score + (-4 if head is None else min(head[0], 2))
 

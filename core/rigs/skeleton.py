@@ -49,7 +49,7 @@ class Skeleton:
 
     def chain(self, role: str) -> list[int]:
         """The bones in series from a role's first bone up to the next role's."""
-        after = ROLES[INDEX[role] + 1]
+        after = next((child for child in ROLES[INDEX[role] + 1 :][:1] if _PARENT_ROLES[child] == role), "")
         if role not in self.bones or after not in self.bones:
             return [self.bones[role]] if role in self.bones else []
         return self.tree.between(self.bones[role], self.bones[after])[:-1]

@@ -1,0 +1,198 @@
+"""A character: the one way in which the add-on reads and writes a rig."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import cached_property
+
+import bpy
+import numpy as np
+
+from ...core.body.body import Body
+from ...core.body.pose import Pose
+from ...core.body.rotations import Array, length
+from ...core.errors import PosewrightError
+from ...core.rigs import standing
+from ...core.rigs.armature import Posture
+from ...core.rigs.controls import Controls, roles_driven, side_of_finger
+from ...core.rigs.placing import Hands
+from ..compat import fcurves_of
+from .channels import Channel, Snapshot, can_move, can_turn, rotation_name
+from .objects import armature_of, leader_of
+from .reading import read_posture
+from .record import Record
+from .study import Study, study_of
+from .writing import PLACED, BodyWriter, write_fingers
+
+RELAXED: Hands = ("relaxed", "relaxed")
+
+
+class Character:
+    """Poses are for `body`, in the figure's space: the origin is on the floor where it stands, and it faces -Y."""
+
+    def __init__(self, armature: bpy.types.Object, study: Study) -> None:
+        self.armature, self._study, self._fit = armature, study, study.placer.fit
+        self._names = self._fit.skeleton.armature.names
+        self._master = standing.master_bone(self._fit, study.handling.controls)
+        self._stand = np.array(Record.of(armature).stand or np.eye(4))
+        if Record.of(armature).stand is None:
+            self._stand = standing.stand_up(self._fit, self._world(), self._posture())
+
+    @classmethod
+    def of(cls, obj: bpy.types.Object | None) -> "Character":
+        """From an armature, or a mesh that stands for one. Changes nothing."""
+        armature = armature_of(obj)
+        if armature is None:
+            raise PosewrightError("Select a character: its armature, or a mesh that the armature moves.")
+        bpy.context.view_layer.update()
+        armature = leader_of(armature)
+        try:
+            _check(armature)
+            return cls(armature, study_of(armature))
+        except PosewrightError as error:
+            raise PosewrightError(f"'{armature.name}' cannot be posed: {error}.") from None
+
+    @cached_property
+    def body(self) -> Body:
+        """In world metres."""
+        return self._fit.body.scaled(self._scale)
+
+    @property
+    def bone_map(self) -> dict[str, str]:
+        return dict(self._study.record.bones)
+
+    @property
+    def space(self) -> Array:
+        """The 4x4 world matrix of the figure's space, without scale."""
+        world, space = self._world(), np.eye(4)
+        space[:3, :3] = standing.rotation_of(world[:3, :3]) @ self._fit.axes.T
+        space[:3, 3] = world[:3, :3] @ self._fit.origin + world[:3, 3]
+        return space
+
+    def read_pose(self) -> Pose:
+        pose = self._fit.read(self._posture())
+        return standing.stretched(pose, self._stretch(), self._scale)
+
+    def read_hands(self) -> Hands:
+        """The shape nearest to each hand's fingers; None for a hand without any."""
+        turns, axes, skeleton = self._posture().turns, self._fit.axes, self._fit.skeleton
+        left, right = (
+            hand.nearest_shape(axes @ turns[skeleton.bones[role]].T @ turns[hand.bones] @ axes.T)
+            if hand.bones
+            else None
+            for hand, role in zip(self._study.placer.hands, ("hand.L", "hand.R"), strict=True)
+        )
+        return left, right
+
+    def write_pose(self, pose: Pose, hands: Hands = RELAXED, only: Collection[str] | None = None) -> list[Channel]:
+        """Set the controls, or those named in `only`. Returns the channels to key. A failure changes nothing."""
+        if not (np.isfinite(pose.rotations).all() and np.isfinite(pose.root).all()):
+            raise PosewrightError("The pose holds numbers that are not finite.")
+        return self._write(standing.stretched(pose, np.linalg.inv(self._stretch()), 1 / self._scale), hands, only)
+
+    def write_hands(self, hands: Hands, only: Collection[str] | None = None) -> list[Channel]:
+        return self._write(None, hands, only)
+
+    def channels(self, only: Collection[str] | None = None) -> list[Channel]:
+        """All that `write_pose` would write now."""
+        return self._channels(self._controls(only))
+
+    def roles_of(self, bones: Iterable[str]) -> set[str]:
+        """The roles that these controls move."""
+        controls = self._controls(set(bones)).values()
+        return {role for control in controls for role in roles_driven(self._fit.skeleton, control)}
+
+    def remember(self) -> None:
+        """Keep the map and the controls with the armature, so that they are saved in the file."""
+        replace(self._study.record, stand=self._stand.tolist()).store(self.armature)
+
+    def _write(self, pose: Pose | None, hands: Hands, only: Collection[str] | None) -> list[Channel]:
+        armature, study, controls = self.armature, self._study, self._controls(only)
+        sides = {bone: side_of_finger(self._fit.skeleton, control.bone) for bone, control in controls.items()}
+        fingers = {bone: controls[bone] for bone, side in sides.items() if side is not None and hands[side]}
+        body = {bone: control for bone, control in controls.items() if sides[bone] is None or control.kind == "carry"}
+        body = {} if pose is None else body
+        channels = self._channels(body | fingers)
+        snapshot = Snapshot(armature.pose.bones[self._names[bone]] for bone in body | fingers)
+        position = armature.data.pose_position
+        try:
+            if position != "POSE":
+                armature.data.pose_position = "POSE"
+            posture = study.placer.place(self._fit.rest_pose() if pose is None else pose, hands)
+            base = self._base()
+            write_fingers(armature, self._fit, fingers, posture)
+            if body:
+                BodyWriter(armature, self._fit, body, study.rest, base).write(posture, study.handling.probed)
+        except BaseException:
+            snapshot.restore()
+            armature.data.pose_position = position
+            raise
+        self.remember()
+        return channels
+
+    def _controls(self, only: Collection[str] | None) -> Controls:
+        controls = self._study.handling.controls
+        return controls if only is None else {b: control for b, control in controls.items() if self._names[b] in only}
+
+    def _channels(self, controls: Controls) -> list[Channel]:
+        """What makes the pose, and what only goes to rest if it is not there or if keys would move it."""
+        keyed = {curve.data_path for curve in fcurves_of(self.armature)}
+        channels = []
+        for index, control in controls.items():
+            bone = self.armature.pose.bones[self._names[index]]
+            location, rotation, scale = bone.matrix_basis.decompose()
+            curls = (
+                control.kind == "idle"
+                and index != control.bone
+                and side_of_finger(self._fit.skeleton, control.bone) is not None
+            )
+            for name, free, needed in (
+                ("location", can_move(bone), control.kind in PLACED or location.length > 0),
+                (
+                    rotation_name(bone),
+                    can_turn(bone) and control.kind != "pole",
+                    control.kind != "idle" or rotation.angle > 0,
+                ),
+                ("scale", curls, tuple(scale) != (1, 1, 1)),
+            ):
+                if free and (needed or (keyed and bone.path_from_id(name) in keyed)):
+                    channels.append((bone.name, name))
+        return channels
+
+    def _base(self) -> Array:
+        """How the master control has moved the whole character, in the armature's space."""
+        bpy.context.view_layer.update()
+        if self._master is None:
+            return self._stand
+        master = np.array(self.armature.pose.bones[self._names[self._master]].matrix)
+        return master @ np.linalg.inv(self._study.rest[self._master]) @ self._stand
+
+    def _world(self) -> Array:
+        base = self._base()
+        world = np.array(self.armature.matrix_world) @ base
+        if not np.linalg.det(world) > 0 or length(world[:3, :3].T).min() < 1e-9:
+            raise PosewrightError("its root bone is scaled to nothing or mirrored")
+        return world
+
+    def _posture(self) -> Posture:
+        return read_posture(self.armature, self._study.rest, self._base())
+
+    @cached_property
+    def _scale(self) -> float:
+        """Along the figure's height."""
+        return float(length(self._world()[:3, :3] @ self._fit.axes[2]))
+
+    def _stretch(self) -> Array:
+        """What uneven scale does to the figure's space."""
+        return self.space[:3, :3].T @ self._world()[:3, :3] @ self._fit.axes.T / self._scale
+
+
+def _check(armature: bpy.types.Object) -> None:
+    if armature.mode == "EDIT":
+        raise PosewrightError("it is in Edit Mode")
+    if armature.library:
+        raise PosewrightError("it is linked, so make a library override of it first")
+    matrix = armature.matrix_world.to_3x3()
+    if min(column.length for column in matrix.col) < 1e-9:
+        raise PosewrightError("its scale is zero")
+    if matrix.normalized().determinant() <= 0:
+        raise PosewrightError("its scale is negative, which swaps left and right, so apply the scale first")

@@ -1,0 +1,114 @@
+"""What can be read off a rig's constraints and drivers without moving anything."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.?(.*)')
+_PROPERTY_PATH = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
+_TRANSFORMS = ("location", "rotation_", "scale")
+_INTERNAL = re.compile(r"(MCH|ORG|VIS|ITD)[-_.]|_(dummy|shadow)_")
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A custom property that turns constraints on and off."""
+
+    owner: Any
+    name: str
+
+
+class Mechanisms:
+    """Bones are indices into the armature's bones."""
+
+    def __init__(self, armature: bpy.types.Object) -> None:
+        self.bones = [armature.pose.bones[bone.name] for bone in armature.data.bones]
+        self._index = {bone.name: number for number, bone in enumerate(self.bones)}
+        self.inputs: list[set[int]] = [{self._index[b.parent.name]} if b.parent else set() for b in self.bones]
+        """What each bone's place is computed from."""
+        self.constrained: set[int] = set()
+        """Bones that something other than their parent moves."""
+        self.driven: set[int] = set()
+        self.ik_links: set[int] = set()
+        self._switches: list[tuple[int, Switch]] = []
+        for number, bone in enumerate(self.bones):
+            for constraint in bone.constraints:
+                self._add_constraint(armature, number, constraint)
+        for curve in armature.animation_data.drivers if armature.animation_data else ():
+            self._add_driver(curve)
+
+    def upstream(self, bones: Iterable[int]) -> set[int]:
+        """The bones, and all that can move them."""
+        found = list(dict.fromkeys(bones))
+        seen = set(found)
+        for bone in found:
+            found += self.inputs[bone] - seen
+            seen |= self.inputs[bone]
+        return seen
+
+    def switches(self, bones: set[int]) -> list[Switch]:
+        return list(dict.fromkeys(switch for bone, switch in self._switches if bone in bones))
+
+    def rank(self, bone: int) -> int | None:
+        """Zero for an obvious control, more for a less likely one, None for what no animator touches."""
+        pose_bone = self.bones[bone]
+        if bone in self.driven or (_INTERNAL.match(pose_bone.name) and not pose_bone.custom_shape):
+            return None
+        if pose_bone.custom_shape:
+            return 0
+        collections = pose_bone.bone.collections
+        return 1 + (pose_bone.bone.hide or (len(collections) > 0 and not any(c.is_visible for c in collections)))
+
+    def _add_constraint(self, armature: bpy.types.Object, bone: int, constraint: bpy.types.Constraint) -> None:
+        if constraint.type in ("LIMIT_ROTATION", "LIMIT_LOCATION", "LIMIT_SCALE"):
+            return
+        targets = [
+            (getattr(c, "target", None), getattr(c, "subtarget", ""))
+            for c in getattr(constraint, "targets", [constraint])
+        ]
+        moved = [self.bones[bone]]
+        if constraint.type in ("IK", "SPLINE_IK"):
+            moved += moved[0].parent_recursive
+            moved = moved[not getattr(constraint, "use_tail", True) :][: constraint.chain_count or None]
+        if constraint.type == "IK":
+            targets.append((constraint.pole_target, constraint.pole_subtarget))
+            self.ik_links.update(self._index[link.name] for link in moved)
+        sources = {self._index[name] for target, name in targets if target == armature and name in self._index}
+        for link in moved:
+            self.constrained.add(self._index[link.name])
+            self.inputs[self._index[link.name]] |= sources | {self._index[other.name] for other in moved}
+
+    def _add_driver(self, curve: bpy.types.FCurve) -> None:
+        bone, rest = self._parse(curve.data_path)
+        if bone is None:
+            return
+        if rest.startswith(_TRANSFORMS):
+            self.driven.add(bone)
+            self.constrained.add(bone)
+        for variable in curve.driver.variables:
+            for target in variable.targets:
+                source, channel = self._parse(target.data_path)
+                if variable.type != "SINGLE_PROP":
+                    source, channel = self._index.get(target.bone_target), "location"
+                if source is not None and channel.startswith(_TRANSFORMS):
+                    self.inputs[bone].add(source)
+                elif rest.endswith(("influence", "mute", "enabled")) and (switch := _switch(target)):
+                    self._switches.append((bone, switch))
+
+    def _parse(self, path: str) -> tuple[int | None, str]:
+        match = _BONE_PATH.match(path)
+        return (self._index.get(bpy.utils.unescape_identifier(match[1])), match[2]) if match else (None, "")
+
+
+def _switch(target: bpy.types.DriverTarget) -> Switch | None:
+    if not (target.id and (match := _PROPERTY_PATH.fullmatch(target.data_path))):
+        return None
+    try:
+        owner = target.id.path_resolve(match[1]) if match[1] else target.id
+    except ValueError:  # The driver is broken.
+        return None
+    name = bpy.utils.unescape_identifier(match[2])
+    return Switch(owner, name) if isinstance(owner.get(name), int | float) else None

@@ -1,0 +1,36 @@
+"""The objects that make up a character."""
+
+from collections import Counter
+
+import bpy
+
+
+def armature_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
+    """An armature itself, the one that moves a mesh, or the only one below an empty."""
+    if obj is None or obj.type == "ARMATURE":
+        return obj
+    if obj.type == "EMPTY" and len(below := [c for c in obj.children_recursive if c.type == "ARMATURE"]) == 1:
+        return below[0]
+    return next(iter(_deformers(obj)), None) or (armature_of(obj.parent) if obj.type == "MESH" else None)
+
+
+def leader_of(armature: bpy.types.Object) -> bpy.types.Object:
+    """A game skeleton often only copies a separate control rig, and then that is the one to pose."""
+    copies = (c for bone in armature.pose.bones for c in bone.constraints if c.type.startswith("COPY_") and c.enabled)
+    leaders = Counter(c.target for c in copies if c.target and c.target.type == "ARMATURE" and c.target != armature)
+    return next((leader for leader, count in leaders.most_common(1) if count >= 10), armature)
+
+
+def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """The visible meshes that the armature deforms or that hang from its bones."""
+    return [
+        obj
+        for obj in bpy.context.view_layer.objects
+        if obj and obj.type == "MESH" and obj.visible_get()
+        if armature in _deformers(obj) or (obj.parent == armature and obj.parent_type == "BONE")
+    ]
+
+
+def _deformers(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    deformers = [modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE" and modifier.object]
+    return [*deformers, obj.parent] if obj.parent and obj.parent_type == "ARMATURE" else deformers

@@ -1,0 +1,103 @@
+"""What is kept with an armature in the .blend: its bone map, the animator's corrections, and its controls."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core import limits
+from ...core.errors import PosewrightError
+from ...core.formats.files import read_json, replacing
+from ...core.rigs.controls import Control
+from ...core.rigs.mapper import MAP_ROLES, BoneMap
+from .probing import Handling
+
+FORMAT = 1
+_KEY = "posewright_rig"
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    edits: BoneMap = field(default_factory=dict)
+    """Entries that the animator has set. An empty name says that the rig has no such bone."""
+    signature: str = ""
+    """Of the rig for which the rest was found."""
+    bones: BoneMap = field(default_factory=dict)
+    handling: Handling | None = None
+    stand: list[list[float]] | None = None
+    """For a rig whose rest pose lies down: the 4x4 motion that stands it up."""
+
+    @classmethod
+    def of(cls, armature: bpy.types.Object) -> "Record":
+        """An empty record where the armature has none that can be read."""
+        try:
+            return _decoded(json.loads(armature.get(_KEY, "{}")))
+        except (ValueError, TypeError, KeyError, AttributeError):
+            return cls()
+
+    def store(self, armature: bpy.types.Object) -> None:
+        entry: dict[str, Any] = {"format": FORMAT, "edits": self.edits, "signature": self.signature}
+        entry |= {"bones": self.bones, "stand": self.stand}
+        if self.handling:
+            entry["controls"] = [[bone, control.kind, control.bone] for bone, control in self.handling.controls.items()]
+            entry["hinges"] = {role: axis.tolist() for role, axis in self.handling.hinges.items()}
+            entry["probed"] = self.handling.probed
+        if armature.get(_KEY) != (text := json.dumps(entry)):
+            armature[_KEY] = text
+            if armature.override_library:
+                armature.property_overridable_library_set(f'["{_KEY}"]', True)
+
+    @contextmanager
+    def tried_on(self, armature: bpy.types.Object) -> Iterator[None]:
+        """Store it, and put back what was there if the block fails."""
+        before = armature.get(_KEY)
+        self.store(armature)
+        try:
+            yield
+        except BaseException:
+            del armature[_KEY]
+            if before is not None:
+                armature[_KEY] = before
+            raise
+
+    def edited(self, edits: BoneMap) -> "Record":
+        return replace(self, edits=edits, signature="", handling=None)
+
+
+def write_preset(path: Path, bones: BoneMap) -> None:
+    with replacing(path) as draft:
+        preset = {"format": FORMAT, "bones": {role: bones.get(role, "") for role in MAP_ROLES}}
+        draft.write_text(json.dumps(preset, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_preset(path: Path) -> BoneMap:
+    preset = read_json(path, limits.MEGABYTE)
+    if not isinstance(preset, dict) or not isinstance(preset.get("bones"), dict):
+        raise PosewrightError(f"{path.name} is not a bone map: it has no 'bones' table.")
+    if preset.get("format") != FORMAT:
+        raise PosewrightError(
+            f"{path.name} has format {preset.get('format')!r}, and this version reads format {FORMAT}."
+        )
+    for role, name in preset["bones"].items():
+        if role not in MAP_ROLES or not isinstance(name, str | None):
+            raise PosewrightError(f"{path.name} has an entry '{role}' that is not a role with a bone's name.")
+    return {role: name or "" for role, name in preset["bones"].items()}
+
+
+def _decoded(entry: dict[str, Any]) -> Record:
+    if entry["format"] != FORMAT:
+        return Record()
+    edits, bones = (
+        {role: str(entry[key][role]) for role in MAP_ROLES if role in entry[key]} for key in ("edits", "bones")
+    )
+    handling = None
+    if rows := entry.get("controls"):
+        controls = {int(bone): Control(kind, int(follows)) for bone, kind, follows in rows}
+        hinges = {role: np.array(axis, dtype=float).reshape(3) for role, axis in entry["hinges"].items()}
+        handling = Handling(controls, hinges, bool(entry["probed"]))
+    return Record(edits, str(entry["signature"]), bones, handling, entry["stand"])

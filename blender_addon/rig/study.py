@@ -1,0 +1,75 @@
+"""Everything that is costly to find out about a rig, found once and kept while the rig stays the same."""
+
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ...core.body.rotations import Array, unit
+from ...core.errors import PosewrightError
+from ...core.rigs.armature import Armature
+from ...core.rigs.fit import Fit
+from ...core.rigs.mapper import BoneMap, map_bones
+from ...core.rigs.placing import Placer
+from ...core.rigs.skeleton import REQUIRED
+from .probing import Handling, find_handling
+from .reading import read_armature, rest_matrices, rig_signature, skin_signature
+from .record import Record
+
+_KEPT = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Plain data only: it outlives undo steps and files."""
+
+    record: Record
+    handling: Handling
+    placer: Placer
+    rest: Array
+    """(bones, 4, 4)"""
+
+
+_studies: dict[object, Study] = {}
+
+
+def study_of(armature: bpy.types.Object) -> Study:
+    record, signature = Record.of(armature), rig_signature(armature)
+    key = armature.session_uid, signature, tuple(record.edits.items()), skin_signature(armature)
+    if key not in _studies:
+        _studies[key] = _study(armature, record, signature)
+        if len(_studies) > _KEPT:
+            del _studies[next(iter(_studies))]
+    return _studies[key]
+
+
+def forget() -> None:
+    _studies.clear()
+
+
+def _study(armature: bpy.types.Object, record: Record, signature: str) -> Study:
+    rig = read_armature(armature)
+    up = unit(np.linalg.solve(np.array(armature.matrix_world)[:3, :3], [0, 0, 1]))
+    fresh = record.handling if record.signature == signature else None
+    bones = record.bones if fresh else _mapped(rig, record.edits, up)
+    fit = Fit(rig, bones, up, fresh.hinges if fresh else None)
+    handling = fresh or find_handling(armature, fit)
+    if handling.hinges and not fresh:
+        fit = Fit(rig, bones, up, handling.hinges)
+    free = {control.bone for control in handling.controls.values() if control.kind in ("turn", "carry")}
+    record = replace(record, signature=signature, bones=bones, handling=handling)
+    return Study(record, handling, Placer(fit, free), rest_matrices(armature))
+
+
+def _mapped(rig: Armature, edits: BoneMap, up: Array) -> BoneMap:
+    """The animator's entries over the automatic ones. Those for bones that have gone no longer count."""
+    edits = {role: name for role, name in edits.items() if not name or name in rig.index}
+    try:
+        found = map_bones(rig, up)
+    except PosewrightError:
+        if not all(edits.get(role) for role in REQUIRED):
+            raise
+        found = {}
+    taken = set(edits.values())
+    merged = {role: name for role, name in found.items() if name not in taken} | edits
+    return {role: name for role, name in merged.items() if name}

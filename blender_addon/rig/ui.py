@@ -1,0 +1,210 @@
+"""The Rig sub-panel: the bone map as found, an editor for it, and presets."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ...core.body.skeleton import ARM, LEG, SIDES, TORSO
+from ...core.errors import PosewrightError
+from ...core.rigs.mapper import MAP_ROLES, BoneMap
+from ...core.rigs.names import FINGERS
+from ...core.rigs.skeleton import REQUIRED
+from . import study
+from .character import Character
+from .objects import armature_of, leader_of
+from .reading import rig_signature
+from .record import Record, read_preset, write_preset
+
+_SECTIONS = {"Torso": TORSO, "Arms": ARM, "Legs": LEG, "Fingers": FINGERS}
+
+
+def _armature(context: bpy.types.Context) -> bpy.types.Object | None:
+    armature = armature_of(context.active_object)
+    return armature and leader_of(armature)
+
+
+def _title(role: str) -> str:
+    return role.replace("_", " ").title()
+
+
+class _RigOperator:
+    bl_options = {"UNDO", "INTERNAL"}
+    report: Callable[[set[str], str], None]
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        armature = armature_of(context.active_object)
+        return armature is not None and armature.mode != "EDIT" and not armature.library
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            self.run(_armature(context))
+        except PosewrightError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def run(self, armature: bpy.types.Object) -> None:
+        raise NotImplementedError
+
+
+class DetectRig(_RigOperator, bpy.types.Operator):
+    """Find the bones and controls afresh. Entries that you have set stay"""
+
+    bl_idname = "posewright.detect_rig"
+    bl_label = "Detect"
+
+    def run(self, armature: bpy.types.Object) -> None:
+        _all_or_nothing(armature, Record.of(armature).edits)
+
+
+class ResetRig(_RigOperator, bpy.types.Operator):
+    """Forget the entries that you have set, and use the automatic map"""
+
+    bl_idname = "posewright.reset_rig"
+    bl_label = "Reset"
+
+    def run(self, armature: bpy.types.Object) -> None:
+        Record().store(armature)
+        study.forget()
+        _remember_if_usable(self, armature)
+
+
+class MapBone(_RigOperator, bpy.types.Operator):
+    """Choose the deforming bone at which this part starts"""
+
+    bl_idname = "posewright.map_bone"
+    bl_label = "Map Bone"
+
+    role: EnumProperty(items=[(role, _title(role), "") for role in MAP_ROLES], options={"HIDDEN"})  # type: ignore[valid-type]
+    bone: StringProperty(name="Bone", description="Leave empty if the rig has no such part")  # type: ignore[valid-type]
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        record = Record.of(_armature(context))
+        self.bone = (record.bones | record.edits).get(self.role, "")
+        return context.window_manager.invoke_props_dialog(self, title=_title(self.role))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop_search(self, "bone", _armature(context).data, "bones", text="")  # type: ignore[union-attr]
+
+    def run(self, armature: bpy.types.Object) -> None:
+        if self.bone and self.bone not in armature.data.bones:
+            raise PosewrightError(f"'{armature.name}' has no bone named '{self.bone}'.")
+        record = Record.of(armature)
+        others = {role: name for role, name in record.edits.items() if not name or name != self.bone}
+        record.edited(others | {self.role: self.bone}).store(armature)
+        _remember_if_usable(self, armature)
+
+
+class ExportRig(_RigOperator, bpy.types.Operator, ExportHelper):
+    """Save the bone map as a preset for other characters with this kind of rig"""
+
+    bl_idname = "posewright.export_rig"
+    bl_label = "Export Map"
+    bl_options = {"INTERNAL"}
+    filename_ext = ".json"
+
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def run(self, armature: bpy.types.Object) -> None:
+        write_preset(Path(bpy.path.abspath(self.filepath)), Character.of(armature).bone_map)
+
+
+class ImportRig(_RigOperator, bpy.types.Operator, ImportHelper):
+    """Use a saved bone map"""
+
+    bl_idname = "posewright.import_rig"
+    bl_label = "Import Map"
+
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def run(self, armature: bpy.types.Object) -> None:
+        path = Path(bpy.path.abspath(self.filepath))
+        bones = {name.rpartition(":")[2]: name for name in armature.data.bones.keys()}  # noqa: SIM118
+        edits = read_preset(path)
+        for role, name in edits.items():
+            if name and name not in armature.data.bones:  # Mixamo's prefix differs from file to file.
+                if (match := bones.get(name.rpartition(":")[2])) is None:
+                    raise PosewrightError(f"{path.name} is for another rig: '{armature.name}' has no bone '{name}'.")
+                edits[role] = match
+        _all_or_nothing(armature, edits)
+
+
+def _all_or_nothing(armature: bpy.types.Object, edits: BoneMap) -> None:
+    study.forget()
+    with Record.of(armature).edited(edits).tried_on(armature):
+        Character.of(armature).remember()
+
+
+def _remember_if_usable(operator: _RigOperator, armature: bpy.types.Object) -> None:
+    """A map is edited one entry at a time, so one that does not work yet is only a warning."""
+    try:
+        Character.of(armature).remember()
+    except PosewrightError as error:
+        operator.report({"WARNING"}, str(error))
+
+
+class RigPanel(bpy.types.Panel):
+    bl_idname = "POSEWRIGHT_PT_rig"
+    bl_label = "Rig"
+    bl_parent_id = "POSEWRIGHT_PT_main"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Posewright"
+    bl_order = 80
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return armature_of(context.active_object) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, armature = self.layout, _armature(context)
+        record = Record.of(armature)
+        column = layout.column(align=True)
+        for line, icon in status(armature):
+            column.label(text=line, icon=icon)
+        row = layout.row(align=True)
+        row.operator(DetectRig.bl_idname, icon="FILE_REFRESH")
+        row.operator(ImportRig.bl_idname, text="", icon="IMPORT")
+        row.operator(ExportRig.bl_idname, text="", icon="EXPORT")
+        if record.edits:
+            row.operator(ResetRig.bl_idname, text="", icon="LOOP_BACK")
+        for section, parts in _SECTIONS.items():
+            header, body = layout.panel(f"posewright_rig_{section}", default_closed=section != "Torso")
+            header.label(text=section)
+            if body:
+                roles = parts if parts is TORSO else [f"{part}.{side}" for side in SIDES for part in parts]
+                column = body.column(align=True)
+                for role in roles:
+                    _draw_entry(column, record, role)
+
+
+def status(armature: bpy.types.Object) -> list[tuple[str, str]]:
+    """Short lines with their icons."""
+    record = Record.of(armature)
+    if not record.handling:
+        return [("The map is incomplete" if record.edits else "Found at the first pose", "INFO")]
+    if record.signature != rig_signature(armature):
+        return [("The rig has been edited", "ERROR"), ("The next pose maps it again", "BLANK1")]
+    kinds = [control.kind for control in record.handling.controls.values()]
+    how = f"Control rig, {kinds.count('effector')} IK limbs" if record.handling.probed else "Bones are posed directly"
+    parts = {role.split(".")[0] for role in MAP_ROLES if role not in record.bones}
+    missing = [_title(part) for part in (*TORSO, *ARM, *LEG) if part in parts] + ["Fingers"] * parts.issuperset(FINGERS)
+    lines = [", ".join(missing[start : start + 2]) for start in range(0, len(missing), 2)]
+    return [(how, "CHECKMARK"), *((line, "BLANK1") if n else (f"No {line}", "INFO") for n, line in enumerate(lines))]
+
+
+def _draw_entry(layout: bpy.types.UILayout, record: Record, role: str) -> None:
+    name = (record.bones | record.edits).get(role, "")
+    split = layout.split(factor=0.42, align=True)
+    split.label(text=_title(role))
+    split.alert = not name and role in REQUIRED and bool(record.edits)
+    icon = "GREASEPENCIL" if role in record.edits else "NONE"
+    split.operator(MapBone.bl_idname, text=name or "None", icon=icon, translate=False).role = role
+
+
+CLASSES = (DetectRig, ResetRig, MapBone, ExportRig, ImportRig, RigPanel)
