@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.formats.files import replacing
 from .compat import new_curves
-from .keys import Channel
+from .rig.channels import Channel
 
 if TYPE_CHECKING:
     from PIL import Image

@@ -12,9 +12,7 @@ import numpy as np
 from ..core.body.rotations import Array
 from ..core.errors import PosewrightError
 from .compat import fcurves_of
-
-Channel = tuple[str, str]
-"""A bone's name and one of its properties, such as `location`."""
+from .rig.channels import Channel
 
 _SAME_FRAME = 0.01
 

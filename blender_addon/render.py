@@ -184,7 +184,7 @@ def _floor(points: Array, camera: Array, size: tuple[int, int]) -> Image.Image:
         cell = max(1.0, float(blur * extent * zoom.mean()) / 1.5)
         below = pixels[points[:, 2] < height * extent]
         bins = np.ceil(np.array(size) / cell).astype(int)
-        covered = np.histogram2d(*below.T, bins, [(0, size[0]), (0, size[1])])[0].T > 0
+        covered = np.histogram2d(below[:, 0], below[:, 1], bins, [(0, size[0]), (0, size[1])])[0].T > 0
         mask = Image.fromarray((covered * 255 * darkness).astype(np.uint8)).resize(size, Image.Resampling.BILINEAR)
         picture.paste(_SHADE, mask=mask.filter(ImageFilter.GaussianBlur(cell)))
     return picture

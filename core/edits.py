@@ -9,6 +9,7 @@ from .body.body import CAPSULE_JOINTS, CAPSULES, Body
 from .body.pose import Pose
 from .body.rotations import Array, dot, from_rotvec, inverse, length, rotate, to_rotvec, unit
 from .body.skeleton import FORWARD, INDEX, MOVED_BY, ROLES, SIDES, UP
+from .solver.angles import to_angles
 from .solver.physics import physics_of
 from .solver.rules import WORLD, Rules, direction, frames_of, point
 from .solver.solve import solve
@@ -61,6 +62,14 @@ def merged(old: Pose, new: Pose, roles: Collection[str]) -> Pose:
 def unmoved_by(roles: Collection[str]) -> tuple[str, ...]:
     """The roles that stay exactly in place, however these are turned."""
     return tuple(role for role, moved in zip(ROLES, MOVED_BY @ _mask(roles), strict=True) if not moved)
+
+
+def differing(old: Pose, new: Pose, body: Body) -> tuple[str, ...]:
+    """The joints that are turned differently in their parents, and the hips if they have tipped, risen or sunk."""
+    differs = np.abs(to_angles(new) - to_angles(old)).max(-1) > 0.02
+    tipped = np.abs(new.rotations[0] - old.rotations[0]).max() > 0.02
+    differs[0] = tipped or (differs[INDEX["thigh.L"] :].any() and abs(new.root - old.root)[2] > 0.01 * body.leg_length)
+    return tuple(role for role, changed in zip(ROLES, differs, strict=True) if changed)
 
 
 def blended(old: Pose, new: Pose, amount: float, body: Body) -> Pose:

@@ -1,0 +1,56 @@
+"""Poses kept in the .blend, each as an entry of a pose file."""
+
+import json
+
+import bpy
+from bpy.props import IntProperty, StringProperty
+
+from ..core.engines.draw import Generated
+from ..core.errors import PosewrightError
+from ..core.formats import pose_file
+
+LENGTH = 200
+"""The history forgets its oldest poses beyond this many."""
+
+
+class Record(bpy.types.PropertyGroup):
+    """Its name is the prompt."""
+
+    format: IntProperty()
+    entry: StringProperty()
+
+    def store(self, generated: Generated) -> None:
+        self.name, self.format, self.entry = generated.prompt, pose_file.FORMAT, _entry(generated)
+
+    def load(self) -> Generated:
+        if self.format != pose_file.FORMAT:
+            raise PosewrightError(f"This pose has format {self.format}, and this version reads {pose_file.FORMAT}.")
+        try:
+            return pose_file.from_entry(json.loads(self.entry))
+        except (ValueError, PosewrightError) as error:
+            raise PosewrightError(f"This stored pose is damaged: {error}.") from error
+
+
+def remember(settings: bpy.types.PropertyGroup, generated: Generated) -> None:
+    """Put a pose at the top of the history, unless it is there already, and make it the active one."""
+    history, entry = settings.history, _entry(generated)
+    index = next((index for index, record in enumerate(history) if record.entry == entry), None)
+    if index is None:
+        history.add().store(generated)
+        history.move(len(history) - 1, 0)
+        while len(history) > LENGTH:
+            history.remove(LENGTH)
+    settings.history_index = index or 0
+
+
+def stored(settings: bpy.types.PropertyGroup, index: int, variation: bool) -> Generated:
+    records, name = (settings.variations, "variations") if variation else (settings.history, "history")
+    if index >= len(records):
+        raise PosewrightError(f"There is no pose {index} in the {name}: it holds {len(records)}, counted from 0.")
+    return records[index].load()
+
+
+def _entry(generated: Generated) -> str:
+    entry = pose_file.to_entry(generated)
+    entry["joints"] = {"hips": entry["joints"]["hips"]}  # the rest follow from the rotations
+    return json.dumps(entry)

@@ -1,0 +1,146 @@
+"""Operators that turn several prompts into key poses."""
+
+import re
+from collections.abc import Generator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import bpy
+
+from ...core.engines.draw import Draw
+from ...core.errors import PosewrightError
+from ...core.request import Result, draws
+from .. import history, keys
+from ..rig.channels import Channel, Snapshot
+from ..settings import Sampling, Sequencing
+from ..tasks import Steps
+from .base import PosingOperator, active_identity, request
+
+Values = dict[Channel, tuple[float, ...]]
+
+
+def marker_prompts(scene: bpy.types.Scene) -> list[tuple[int, str]]:
+    """Markers that switch cameras or still have their automatic name are not prompts."""
+    named = (m for m in scene.timeline_markers if not m.camera and not re.fullmatch(r"\s*(F_-?\d+)?\s*", m.name))
+    return [(marker.frame, marker.name) for marker in named]
+
+
+def timeline(prompts: list[tuple[int, str]], seed: int, inbetweens: int) -> dict[int, Draw]:
+    """What to draw at each frame, in order."""
+    poses: dict[int, Draw] = {}
+    for frame, prompt in sorted(prompts):
+        if frame in poses:
+            raise PosewrightError(f"Frame {frame} has two prompts: move one of them.")
+        try:
+            poses[frame] = draws(prompt, seed)[0]
+        except PosewrightError as error:
+            raise PosewrightError(f"Frame {frame}: {error}") from error
+    for (start, first), (end, last) in pairwise(list(poses.items())):
+        for number in range(1, inbetweens + 1):
+            frame = start + round((end - start) * number / (inbetweens + 1))
+            poses.setdefault(frame, replace(first, towards=last, progress=(frame - start) / (end - start)))
+    return dict(sorted(poses.items()))
+
+
+class Sequence(Sampling, Sequencing, PosingOperator):
+    """Generate a pose for each prompt and key it at its frame"""
+
+    bl_idname = "posewright.sequence"
+    bl_label = "Key Sequence"
+
+    def steps(self) -> Steps:
+        wanted, identity = timeline(self._prompts(), self.seed, self.inbetweens), active_identity()
+        posing = self.posing(identity)
+        keys.check_keyable(posing.character.armature)
+        results = yield request([posing.conditioned(draw) for draw in wanted.values()], self.engine, posing.target)
+        poses = yield from self._rehearse(identity, dict(zip(wanted, results, strict=True)))
+
+        armature, scene = self.posing(identity).character.armature, bpy.context.scene
+        for (frame, values), result in zip(poses.items(), results, strict=True):
+            _set(armature, values)
+            keys.key(armature, values, frame, "BREAKDOWN" if wanted[frame].towards else "")
+            if not wanted[frame].towards:
+                history.remember(scene.posewright, result.generated)
+                for warning in result.generated.warnings:
+                    self.report({"WARNING"}, f"Frame {frame}: {warning}")
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+        self.report({"INFO"}, f"Keyed {len(poses)} poses from frame {min(poses)} to {max(poses)}.")
+
+    def _prompts(self) -> list[tuple[int, str]]:
+        scene = bpy.context.scene
+        if self.source == "MARKERS":
+            prompts, advice = marker_prompts(scene), "No timeline marker is named with a prompt."
+        else:
+            prompts, advice = [(s.frame, s.prompt) for s in scene.posewright.steps], "The sequence has no prompts yet."
+        if not prompts:
+            raise PosewrightError(advice)
+        return prompts
+
+    def _rehearse(self, identity: int, results: dict[int, Result]) -> Generator[float, Any, dict[int, Values]]:
+        """Work out the controls' values at each frame, and leave the scene as it was: keys come last, all or none."""
+        armature, scene = self.posing(identity).character.armature, bpy.context.scene
+        before, now = Snapshot(armature.pose.bones), scene.frame_current
+        poses: dict[int, Values] = {}
+        try:
+            for frame, result in results.items():
+                yield len(poses) / len(results)
+                before.restore()
+                scene.frame_set(frame)
+                poses[frame] = _get(armature, self.posing(identity).write(result))
+        finally:
+            scene.frame_set(now)
+            before.restore()
+        return poses
+
+    def draw_source(self, layout: bpy.types.UILayout) -> None:
+        for name in ("seed", "engine", "inbetweens"):
+            layout.prop(self, name)
+
+
+def _get(armature: bpy.types.Object, channels: list[Channel]) -> Values:
+    return {(bone, name): tuple(getattr(armature.pose.bones[bone], name)) for bone, name in channels}
+
+
+def _set(armature: bpy.types.Object, values: Values) -> None:
+    for (bone, name), value in values.items():
+        setattr(armature.pose.bones[bone], name, value)
+
+
+class AddStep(bpy.types.Operator):
+    """Add a key pose to the list, at the current frame or else half a second after the last"""
+
+    bl_idname = "posewright.add_step"
+    bl_label = "Add Key Pose"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        scene, settings = context.scene, context.scene.posewright
+        frames = [step.frame for step in settings.steps]
+        step = settings.steps.add()
+        step.frame = max(frames) + scene.render.fps // 2 if scene.frame_current in frames else scene.frame_current
+        if all(other.prompt != settings.prompt for other in settings.steps):
+            step.prompt = settings.prompt
+        settings.step_index = len(frames)
+        return {"FINISHED"}
+
+
+class RemoveStep(bpy.types.Operator):
+    """Remove the key pose from the list. Keys that it has made stay"""
+
+    bl_idname = "posewright.remove_step"
+    bl_label = "Remove Key Pose"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return 0 <= context.scene.posewright.step_index < len(context.scene.posewright.steps)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        settings = context.scene.posewright
+        settings.steps.remove(settings.step_index)
+        settings.step_index = max(0, min(settings.step_index, len(settings.steps) - 1))
+        return {"FINISHED"}
+
+
+CLASSES = (Sequence, AddStep, RemoveStep)

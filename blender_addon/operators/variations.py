@@ -1,0 +1,79 @@
+"""Operators that offer several poses to choose from."""
+
+from dataclasses import replace
+
+import bpy
+from bpy.props import BoolProperty, IntProperty
+
+from ...core import edits
+from ...core.body.pose import Pose
+from ...core.engines.draw import Draw, Generated
+from ...core.errors import PosewrightError
+from ...core.request import ENGINES, draws
+from .. import history
+from ..settings import FRESH, Count, Prompted
+from ..tasks import Steps, TaskOperator
+from .base import request
+
+_SURPLUS = 2
+"""This many poses are made for each that is shown, and the least alike are kept."""
+_NOVELTY = 0.5
+
+
+def _show(made: list[Generated], count: int, skip: int = 0) -> None:
+    variations = bpy.context.scene.posewright.variations
+    variations.clear()
+    for index in edits.most_distinct(Pose.stack([each.pose for each in made]), count + skip)[skip:]:
+        variations.add().store(made[index])
+
+
+class Variations(Prompted, Count, TaskOperator):
+    """Make several different poses for the prompt, to choose from"""
+
+    bl_idname = "posewright.variations"
+    bl_label = "Variations"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        return "Make another set, with the next seed" if properties.is_property_set("seed") else cls.__doc__ or ""
+
+    def steps(self) -> Steps:
+        results = yield request(draws(self.prompt, self.seed, self.count * _SURPLUS), self.engine)
+        _show([result.generated for result in results], self.count)
+        if self.options.is_invoke:
+            bpy.context.scene.posewright.seed = self.seed
+
+
+class MoreLikeThis(Count, TaskOperator):
+    """More Like This: make variations that stay close to this pose"""
+
+    bl_idname = "posewright.more_like_this"
+    bl_label = "More Like This"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Index", min=0, options=FRESH)
+    variation: BoolProperty(description="Take it from the variations and not the history", options=FRESH)
+
+    def steps(self) -> Steps:
+        liked = history.stored(bpy.context.scene.posewright, self.index, self.variation)
+        if liked.engine not in ENGINES:
+            raise PosewrightError("This pose did not come from a prompt, so there are no more like it.")
+        first = Draw(liked.prompt, liked.seed, start=liked.pose, novelty=_NOVELTY)
+        results = yield request([replace(first, sample=liked.sample + 1 + n) for n in range(self.count * _SURPLUS)])
+        _show([liked, *(result.generated for result in results)], self.count, skip=1)
+
+
+class ClearHistory(bpy.types.Operator):
+    """Forget every pose in the history"""
+
+    bl_idname = "posewright.clear_history"
+    bl_label = "Clear History"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        context.scene.posewright.history.clear()
+        return {"FINISHED"}
+
+
+CLASSES = (Variations, MoreLikeThis, ClearHistory)

@@ -1,0 +1,37 @@
+"""Enabling and disabling the add-on. Neither loads a model or starts a process."""
+
+import bpy
+
+from . import batch, operators, panels, preferences, settings, tasks, thumbnails
+from .operators.mannequin import draw_in_add_menu
+from .rig import ui as rig_ui
+
+_CLASSES = (preferences.Preferences, *settings.CLASSES, *operators.CLASSES, *panels.CLASSES, *rig_ui.CLASSES)
+_HANDLERS = (
+    (bpy.app.handlers.undo_pre, tasks.cancel_for_undo),
+    (bpy.app.handlers.redo_pre, tasks.cancel_for_undo),
+    (bpy.app.handlers.load_pre, tasks.cancel_for_load),
+)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Scene.posewright = bpy.props.PointerProperty(type=settings.Settings)
+    bpy.types.VIEW3D_MT_add.append(draw_in_add_menu)
+    for handlers, handler in _HANDLERS:
+        handlers.append(handler)
+    batch.register()
+
+
+def unregister() -> None:
+    tasks.shut_down()
+    preferences.close_worker()
+    thumbnails.clear()
+    batch.unregister()
+    for handlers, handler in _HANDLERS:
+        handlers.remove(handler)
+    bpy.types.VIEW3D_MT_add.remove(draw_in_add_menu)
+    del bpy.types.Scene.posewright
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
