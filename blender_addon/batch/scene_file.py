@@ -1,9 +1,9 @@
 """Opening a character's file, and saving the posed scene."""
 
 import contextlib
-import os
-import sys
-from collections.abc import Iterator
+import io
+import logging
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import bpy
@@ -37,8 +37,21 @@ def clear() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
 
 
+def as_clips(assets: Sequence[tuple[bpy.types.Object, bpy.types.Action]]) -> None:
+    """Make these actions the scene's only animation, each on a track of its armature, as the exporters want them."""
+    for obj in bpy.context.scene.objects:
+        if animation := obj.animation_data:
+            animation.use_tweak_mode = False
+            animation.action = None
+            for track in list(animation.nla_tracks):
+                animation.nla_tracks.remove(track)
+    for armature, action in assets:
+        animation = armature.animation_data or armature.animation_data_create()
+        animation.nla_tracks.new().strips.new(action.name, 1, action).name = action.name
+
+
 def save(path: Path, library: bool) -> None:
-    """glTF and FBX get the scene's active actions as one clip or, for a `library`, each action as a clip of its own."""
+    """glTF and FBX get the scene's active actions as one clip or, for a `library`, a clip for each NLA strip."""
     suffix = path.suffix.lower()
     if suffix == ".blend":
         # Blender writes aside and renames by itself, and must know the final folder to keep relative paths right.
@@ -58,6 +71,7 @@ def _export_gltf(path: Path, library: bool) -> None:
         filepath=str(path),
         export_format="GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
         export_animation_mode="ACTIONS" if library else "ACTIVE_ACTIONS",
+        export_anim_single_armature=False,
         use_active_scene=True,
         use_renderable=True,
     )
@@ -67,8 +81,8 @@ def _export_fbx(path: Path, library: bool) -> None:
     bpy.ops.export_scene.fbx(
         filepath=str(path),
         add_leaf_bones=False,
-        bake_anim_use_all_actions=library,
-        bake_anim_use_nla_strips=False,
+        bake_anim_use_all_actions=False,
+        bake_anim_use_nla_strips=library,
         bake_anim_simplify_factor=0,
         path_mode="COPY",
         embed_textures=True,
@@ -78,27 +92,13 @@ def _export_fbx(path: Path, library: bool) -> None:
 @contextlib.contextmanager
 def _operating(verb: str, path: Path) -> Iterator[None]:
     """Keep a file operator's chatter off the terminal, and turn its failure into one sentence."""
+    logging.disable()
     try:
-        with _silenced():
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             yield
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
         reason = lines[-1].removeprefix("Error: ").rstrip(".")
         raise PosewrightError(f"Cannot {verb} {path}: {reason}.") from error
-
-
-@contextlib.contextmanager
-def _silenced() -> Iterator[None]:
-    streams = {1: sys.stdout, 2: sys.stderr}
-    kept = {number: os.dup(number) for number in streams}
-    with Path(os.devnull).open("wb") as nowhere:
-        for number, stream in streams.items():
-            stream.flush()
-            os.dup2(nowhere.fileno(), number)
-    try:
-        yield
     finally:
-        for number, stream in streams.items():
-            stream.flush()
-            os.dup2(kept[number], number)
-            os.close(kept[number])
+        logging.disable(logging.NOTSET)

@@ -46,8 +46,8 @@ def pose_shot(batch: Batch, shot: Shot) -> int:
     if not shot.library:
         first = bpy.context.scene.frame_current if shot.frame is None else shot.frame
         rows = with_frames(rows, batch.count, first, shot.step)
-    others = set(bpy.data.actions)
-    outcomes = Take(batch, shot.adapt, shot.step, shot.library, size).run(batch.share(rows), characters)
+    as_blend = bool(shot.out and shot.out.suffix.lower() == ".blend")
+    outcomes = Take(batch, shot.adapt, shot.step, shot.library, as_blend, size).run(batch.share(rows), characters)
     records = [outcome.record for outcome in outcomes]
     posed = [record for record in records if record.status == "ok"]
 
@@ -56,9 +56,13 @@ def pose_shot(batch: Batch, shot: Shot) -> int:
     if shot.render:
         outputs.write_sheet(shot.render, [(each.picture, _label(each.record)) for each in outcomes if each.picture])
     if shot.out and posed:
-        _present(posed, characters[posed[0].armature], shot.out)
-        if shot.library and shot.out.suffix.lower() != ".blend":
-            bpy.data.batch_remove(others)  # the clips of a library are its poses alone
+        _show_frames([record.frame for record in posed if record.frame is not None])
+        if as_blend and not bpy.context.scene.camera:
+            render.stage(characters[posed[0].armature].armature, characters[posed[0].armature].space)
+        if shot.library and not as_blend:
+            scene_file.as_clips(
+                [(characters[each.record.armature].armature, each.asset) for each in outcomes if each.asset]
+            )
         scene_file.save(shot.out, shot.library)
     return int(len(posed) < len(records))
 
@@ -100,14 +104,12 @@ def _cast(rows: Sequence[Row], default: str) -> tuple[list[Row], dict[str, Chara
     return rows, characters
 
 
-def _present(posed: list[report.Record], character: Character, out: Path) -> None:
-    """Make the saved file play every key, open on the first pose, and render."""
+def _show_frames(frames: list[int]) -> None:
+    """Make the saved file play every key, and open on the first pose."""
     scene = bpy.context.scene
-    if frames := [record.frame for record in posed if record.frame is not None]:
+    if frames:
         scene.frame_start, scene.frame_end = min(scene.frame_start, *frames), max(scene.frame_end, *frames)
         scene.frame_set(frames[0])
-    if out.suffix.lower() == ".blend" and not scene.camera:
-        render.stage(character.armature, character.space)
 
 
 def _label(record: report.Record) -> str:

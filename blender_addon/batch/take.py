@@ -23,6 +23,7 @@ from ..rig import Character
 class Outcome:
     record: Record
     picture: Image | None = None
+    asset: bpy.types.Action | None = None
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Take:
     adapt: bool
     step: int
     library: bool
+    previews: bool
     picture_size: int
     """Zero for no pictures."""
 
@@ -53,11 +55,11 @@ class Take:
             _key_into_copy(character.armature)
         for (row, frame), result in zip(slots, results, strict=True):
             try:
-                picture = self._keep(posings.get(frame, standing), result, row, frame)
+                kept = self._keep(posings.get(frame, standing), result, row, frame)
             except PosewrightError as error:
                 yield Outcome(self._record(row, progress, result.generated, str(error)))
             else:
-                yield Outcome(self._record(row, progress, result.generated), picture)
+                yield Outcome(self._record(row, progress, result.generated), *kept)
             progress.advance()
 
     def _placements(self, standing: Posing, frames: list[int | None]) -> dict[int | None, Posing]:
@@ -70,7 +72,9 @@ class Take:
                     posings[frame] = Posing(standing.character, standing.options)
         return posings
 
-    def _keep(self, posing: Posing, result: Result, row: Row, frame: int | None) -> Image | None:
+    def _keep(
+        self, posing: Posing, result: Result, row: Row, frame: int | None
+    ) -> tuple[Image | None, bpy.types.Action | None]:
         armature, picture = posing.character.armature, None
         if frame is not None:
             bpy.context.scene.frame_set(frame)
@@ -79,10 +83,9 @@ class Take:
             picture = render(armature, self.picture_size, space=posing.character.space)
         if frame is not None:
             keys.key(armature, channels, frame)
-        else:
-            preview = render(armature, assets.PREVIEW_SIZE, space=posing.character.space)
-            assets.create(armature, channels, self._name(row, result.generated.sample), row.prompt, preview)
-        return picture
+            return picture, None
+        preview = render(armature, assets.PREVIEW_SIZE, space=posing.character.space) if self.previews else None
+        return picture, assets.create(armature, channels, self._name(row, result.generated.sample), row.prompt, preview)
 
     def _frame(self, row: Row, sample: int) -> int | None:
         return None if self.library or row.frame is None else row.frame + sample * self.step
@@ -112,7 +115,7 @@ class Take:
 def _key_into_copy(armature: bpy.types.Object) -> None:
     """The action that the character came with stays in the file as it was."""
     animation = armature.animation_data
-    if animation and animation.action:
+    if animation:
         animation.use_tweak_mode = False
     if animation and (original := animation.action):
         original.use_fake_user = True

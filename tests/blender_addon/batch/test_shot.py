@@ -1,7 +1,6 @@
 """`posewright pose`, judged by the files that it leaves."""
 
 import csv
-import json
 
 import bpy
 import numpy as np
@@ -141,10 +140,16 @@ def test_a_library_has_a_named_asset_with_a_preview_for_each_row_and_no_keys(fol
     assert np.abs(joints() - expected).max() < 1e-3
 
 
-def test_an_exported_library_has_a_clip_for_each_pose(folder):
-    assert pose(*PROMPTS, "--library", "--out", "library.gltf") == 0
-    clips = json.loads((folder / "library.gltf").read_bytes())["animations"]
-    assert sorted(clip["name"] for clip in clips) == sorted(PROMPTS)
+@pytest.mark.parametrize("name", ["library.glb", "library.fbx"])
+def test_an_exported_library_has_a_clip_for_each_pose(folder, name):
+    assert pose(*PROMPTS, "--library", "--out", name) == 0
+    expected = from_operator(PROMPTS)
+    scene_file.load(folder / name)
+    assert len(bpy.data.actions) == len(PROMPTS)
+    for prompt, wanted in zip(PROMPTS, expected, strict=True):
+        (clip,) = (action for action in bpy.data.actions if prompt in action.name)
+        armature().pose.apply_pose_from_action(clip, evaluation_time=clip.frame_range[0])
+        assert np.abs(joints() - wanted).max() < 2e-3
 
 
 def test_bad_rows_are_reported_and_the_others_still_pose_their_own_armatures(folder, capsys):
