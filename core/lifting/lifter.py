@@ -13,11 +13,10 @@ from ..engines.draw import Generated
 from ..facts.settle import settle
 from ..request import Lift
 from ..runtime import Runtime
-from ..solver.physics import physics_of
 from ..solver.rules import WORLD, Rules, direction, point
 from ..solver.solve import solve
 from .camera import Camera
-from .keypoints import CARRIERS, FACE, KEYPOINTS, OPPOSITE, SITES, locate, normalise
+from .keypoints import CARRIERS, KEYPOINTS, OPPOSITE, SITES, locate, normalise
 
 _POINTS = np.array([point(joint, site, CANONICAL) for joint, site in zip(CARRIERS, SITES, strict=True)])
 _FLIP = np.array([-1.0, 1, 1])

@@ -17,7 +17,7 @@ _ARMS = [np.flatnonzero(MOVED_BY[:, INDEX[f"shoulder.{side}"]]) for side in SIDE
 
 
 class Batches:
-    """From the training subjects only. Most capture stands or walks, so poses count more the further they are from that."""
+    """Training subjects only. Most capture stands or walks, so poses count more the further they are from that."""
 
     def __init__(self, mocap: Mocap, size: int) -> None:
         if not len(mocap.train):

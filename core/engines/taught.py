@@ -1,0 +1,23 @@
+"""Captions that a studio's own model was taught. They mean what its poses showed, whatever the reader makes of them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..language.reader import Reading
+
+NOTE = "taught"
+"""The entry of the flow model's notes that maps each caption's `key` to its facts."""
+_FILLERS = {"a", "an", "the", "is", "in", "person", "someone", "character", "figure", "pose"}
+
+
+def key(text: str) -> str:
+    return " ".join(word for word in re.findall(r"[^\W_]+", text.casefold()) if word not in _FILLERS)
+
+
+def as_taught(reading: Reading, prompt: str, notes: Mapping[str, Any]) -> Reading:
+    facts = notes.get(NOTE, {}).get(key(prompt))
+    if facts is None:
+        return reading
+    return replace(reading, facts=tuple(facts), names=(key(prompt),), details=(), confidence=1.0)
