@@ -1,6 +1,6 @@
 """A body: where its joints are at rest, and the capsules that give it volume."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -51,6 +51,20 @@ CAPSULE_JOINTS = np.array([INDEX[str(capsule[0])] for capsule in _CAPSULES.value
 
 
 @dataclass(frozen=True, eq=False)
+class Flesh:
+    """The outermost points of a character's own mesh in the T-pose, for each part in `core.transfer.surface`."""
+
+    points: Array
+    """(parts, n, 3)"""
+    joints: Array
+    """(parts, n, influences) the joints that move each point."""
+    weights: Array
+    """(parts, n, influences)"""
+    hands: Array
+    """(hand shapes, sides, n, 3) the points of the hands, with the fingers in each shape."""
+
+
+@dataclass(frozen=True, eq=False)
 class Body:
     """Proportions in the canonical T-pose (see `skeleton`), standing on z = 0."""
 
@@ -60,6 +74,9 @@ class Body:
     """(capsules, 2, 3) the ends of each capsule's axis."""
     radii: Array
     """(capsules,)"""
+    flesh: Flesh | None = None
+    missing: tuple[str, ...] = ()
+    """Roles that the character's rig has no bone for, and so cannot bend."""
 
     @property
     def height(self) -> float:
@@ -71,7 +88,8 @@ class Body:
         return float(self.rest[INDEX["thigh.L"], 2] + self.rest[INDEX["thigh.R"], 2]) / 2
 
     def scaled(self, factor: float) -> "Body":
-        return Body(self.rest * factor, self.ends * factor, self.radii * factor)
+        flesh = self.flesh and replace(self.flesh, points=self.flesh.points * factor, hands=self.flesh.hands * factor)
+        return Body(self.rest * factor, self.ends * factor, self.radii * factor, flesh, self.missing)
 
 
 def _on_side(name: str, points: object) -> Array:

@@ -1,17 +1,132 @@
 """From a pose on one body to the same pose on a character."""
 
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .. import edits
 from ..body.body import CANONICAL, Body
 from ..body.pose import Pose
+from ..body.rotations import Array, rotate, shortest_arc
+from ..body.skeleton import FORWARD, INDEX, MOVED_BY, PARENTS, ROLES, UP
 from ..facts.settle import settle
-from ..facts.vocabulary import Facts
+from ..facts.vocabulary import Facts, misses, slot_of
 from ..request import Target
+from ..runtime import Runtime
+from ..solver.physics import physics_of
+from ..solver.rules import WORLD, Rules, direction
+from ..solver.solve import STIFFNESS, Term, solve
+from .clearance import Clearance
+from .ground import SITES, Ground, Support, seat_height
+from .links import Links
+from .proposal import proposed
+from .surface import Hands, Surface, fixed_to, sided, surface_of
+from .terms import rules, yielding
+
+RELAXED = ("relaxed", "relaxed")
+_CONTACT_SLOTS = {"support", "hands", *sided("hand", "elbow_at", "knee_at", "foot")}
+_STIFFNESS = STIFFNESS * [2.5 if role.split(".")[0] in ("hips", "spine", "chest", "neck") else 1 for role in ROLES]
+_AIMED = {"head": 0.4, **dict.fromkeys(sided("hand"), 1.0), **dict.fromkeys(sided("foot"), 0.7)}
+"""These keep their bearing in the scene, to about so many radians, when the limb that carries them moves."""
+_ITERATIONS = 14
 
 
-def adapt(pose: Pose, target: Target, facts: Facts = (), source: Body = CANONICAL) -> Pose:
-    """`pose`, which is for the body `source`, on the target's body."""
-    scale = target.body.leg_length / source.leg_length
-    fitted = Pose(pose.rotations, pose.root * scale).grounded(target.body)
-    fitted = fitted.raised(max(float(pose.clearance(source)), 0) * scale)
+def adapt(
+    pose: Pose,
+    target: Target,
+    facts: Facts = (),
+    source: Body = CANONICAL,
+    hands: Hands = RELAXED,
+    runtime: Runtime | None = None,
+) -> Pose:
+    """`pose`, which is for the body `source`, on the target's body. Without a runtime the solver works alone."""
+    own, surface = surface_of(source, hands), surface_of(target.body, hands)
+    current = target.current and target.current.raised(-target.floor)
     if target.adapt:
-        fitted = settle(Pose.stack([fitted]), [facts], target.body)[0]
+        pose = _closed(pose, facts, source)
+    support = Support.of(pose, own, facts)
+    start = proposed(pose, source, target.body, runtime) if target.adapt and runtime else pose
+    fitted = copied(start, own, surface, support)
+    if target.adapt:
+        fitted = _solved(fitted, pose, replace(target, current=current), surface, support, Links.of(pose, own, facts))
+    if current and target.pins:
+        fitted = edits.pinned(fitted, current, target.pins, target.body)
     return fitted.raised(target.floor)
+
+
+def bearing_hands(pose: Pose, hands: Hands, facts: Facts = (), source: Body = CANONICAL) -> Hands:
+    """The hand shapes to adapt a pose with: relaxed fingers lie flat under a palm on the floor."""
+    return Support.of(pose, surface_of(source, hands), facts).spread(hands)
+
+
+def copied(pose: Pose, own: Surface, surface: Surface, support: Support) -> Pose:
+    """The same limb directions on another body, which rests on the floor or flies as high for its legs."""
+    scale = surface.body.leg_length / own.body.leg_length
+    pose = _within_rig(Pose(pose.rotations, pose.root * scale), surface.body)
+    return pose.raised(support.flight * own.size * scale - surface.clearance(pose))
+
+
+def _closed(pose: Pose, facts: Facts, body: Body) -> Pose:
+    """With the contacts that the prompt asks for, where the generator has only approached them."""
+    contacts = [fact for fact in facts if slot_of(fact) in _CONTACT_SLOTS]
+    if not contacts or misses(pose, contacts, body).max() <= 1:
+        return pose
+    return settle(Pose.stack([pose]), [facts], body, iterations=8)[0]
+
+
+def _within_rig(pose: Pose, body: Body) -> Pose:
+    """A joint that the rig lacks stays straight. A limb without its middle joint points at its end."""
+    rotations = pose.rotations.copy()
+    for joint in sorted(INDEX[role] for role in body.missing):
+        if ROLES[joint] in sided("forearm", "shin"):
+            segments = np.diff(body.rest[joint - 1 : joint + 2], axis=0)
+            upper, lower = rotate(rotations[joint - 1 : joint + 1], segments)
+            rotations[joint - 1] = shortest_arc(upper, upper + lower) @ rotations[joint - 1]
+        rotations[joint] = rotations[PARENTS[joint]]
+    return Pose(rotations, pose.root)
+
+
+def _solved(start: Pose, pose: Pose, target: Target, surface: Surface, support: Support, links: Links) -> Pose:
+    """The solver's start is also its prior, so the network's proposal stays a term of the objective."""
+    body, size = target.body, surface.size
+    locked = np.array([role in body.missing for role in ROLES])
+    seat = target.seat if support.seated and "hips" not in target.pins else None
+    weights = support.weights * [site not in target.pins for site in SITES]
+    if seat is not None:
+        rise = seat - seat_height(start, surface)
+        start = start.raised(rise)
+        if rise > 0.3 * body.leg_length:  # the feet dangle
+            support, weights = replace(support, flat=0 * support.flat), 0 * weights
+
+    terms: list[Term] = []
+    if target.current and target.pins:
+        pinned = np.array([role in target.pins for role in ROLES])
+        held = ~(MOVED_BY @ ~pinned)  # pinned together with everything that carries them
+        start = edits.merged(start, target.current, [role for role, fixed in zip(ROLES, held, strict=True) if fixed])
+        loose = [role for role in target.pins if role == "hips" or not held[INDEX[role]]]
+        terms.append(edits.pin_rules(target.current, loose, body).stricter(0.1))
+        locked |= held
+    elif support.balanced:
+        balance = partial(physics_of(body).balance, standing=support.standing[None])
+        terms.append(lambda frames: balance(frames).stricter(0.4 * support.balanced))
+
+    placing = links.placing(surface)
+    terms += [
+        Rules.join([_aiming(pose), links.turning(), support.levelling((*body.missing, *target.pins))]),
+        lambda frames: yielding(placing, frames[0], 0.5 * np.sqrt(links.weights)),
+        Clearance(surface, links),
+        Ground(surface, support.heights * size, weights, seat),
+    ]
+    solved = solve(Pose.stack([start]), terms, body, _STIFFNESS, locked, _ITERATIONS)[0]
+    if target.pins or seat is not None:
+        return solved
+    return solved.raised(surface.clearance(start) - surface.clearance(solved))
+
+
+def _aiming(pose: Pose) -> Rules:
+    joints, slack = np.array([INDEX[role] for role in _AIMED]), list(_AIMED.values())
+    misses: list[Array] = [
+        fixed_to(joints, axis, False) - direction(WORLD, pose.rotations[joints] @ axis) for axis in (FORWARD, UP)
+    ]
+    return rules(np.concatenate(misses), None, 0, 0, slack * 2)

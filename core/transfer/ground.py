@@ -1,0 +1,139 @@
+"""What carries a pose: the parts on the floor, flat soles and palms, and a seat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..body.pose import Pose
+from ..body.rotations import Array
+from ..body.skeleton import FORWARD, INDEX, LEFT, SIDES, UP
+from ..facts.settle import AIRBORNE
+from ..facts.vocabulary import Facts, slot_of
+from ..solver.physics import physics_of
+from ..solver.rules import TERMS, WORLD, Rules, direction, frames_of
+from .links import TOUCHING
+from .surface import PARTS, TRUNK, Hands, Surface, fixed_to, sided
+from .terms import fade, rules, weighted, yielding
+
+# The places that a body rests on: their parts, and how hard they pull towards the floor.
+_SITES = {"seat": (("pelvis", *sided("haunch")), 0.6), "back": ((*TRUNK[1:], *sided("shoulder")), 0.3)}
+_SITES |= {"head": (("head",), 0.1)} | {
+    f"{site}.{side}": (tuple(f"{part}.{side}" for part in parts), pull)
+    for site, parts, pull in (
+        ("foot", ("foot", "toe"), 1.0),
+        ("knee", ("thigh", "shin"), 0.6),
+        ("elbow", ("upper_arm", "forearm"), 0.2),
+        ("hand", ("hand",), 0.3),
+    )
+    for side in SIDES
+}
+SITES = {name: index for index, name in enumerate(_SITES)}
+_PULL = np.array([pull for _, pull in _SITES.values()])
+_HINGES = {"knee": "shin", "elbow": "forearm"}
+_FEET, _PALMS = ([SITES[name] for name in sided(site)] for site in ("foot", "hand"))
+_FLAT = np.array([INDEX[role] for role in sided("foot", "toe", "hand")])
+_SEATS = ("support=chair", "support=stool", "support=low_seat")
+_UPWARDS = direction(WORLD, UP)
+_CORNERS = np.array([UP, *(UP + 0.06 * sign * axis for axis in (LEFT, FORWARD) for sign in (1, -1))], np.float32).T
+"""A flat part has several lowest points, which these tilted verticals find."""
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """Lengths are the canonical body's."""
+
+    flight: float
+    """The height of the whole body above the floor."""
+    heights: Array
+    """(sites,) above the body's lowest point."""
+    weights: Array
+    """(sites,) one for a site that is on the floor."""
+    flat: Array
+    """One for each foot, toe and hand that lies flat on the floor."""
+    seated: bool
+    balanced: float
+
+    @classmethod
+    def of(cls, pose: Pose, surface: Surface, facts: Facts) -> "Support":
+        levels = surface.posed(pose)[..., 2] / surface.size
+        lowest = float(levels.min())
+        heights = (levels.ravel() + _outside(surface)).min(1) - lowest
+        carried = any(slot_of(fact) == "support" and fact not in (AIRBORNE, *_SEATS) for fact in facts)
+        raised = any(fact.endswith(("=on_step", "=on_box")) for fact in facts)
+        grounded = 0.0 if AIRBORNE in facts else 1.0 if carried and not raised else float(fade(lowest, 0.04, 0.08))
+        weights = fade(heights, *TOUCHING) * grounded
+        tilts = np.degrees(np.arccos(pose.rotations[_FLAT, 2, 2].clip(-1, 1)))
+        flat = np.append(fade(tilts[:4], 10, 18), fade(tilts[4:], 25, 40)) * weights[[*_FEET, *_FEET, *_PALMS]]
+
+        on_feet = weights[_FEET].max() * (1 - np.delete(weights, _FEET).max())
+        sway = _sway(pose, surface, weights[_FEET] > 0.5)
+        thighs = pose.rotations[[INDEX[role] for role in sided("thigh")], 2, 2]
+        propped_up = sway > 0.12 and thighs.max() < 0.6 and pose.rotations[0, 2, 2] > 0.4
+        seated = any(fact in _SEATS for fact in facts) or bool(propped_up and on_feet > 0.5 and not carried)
+        balanced = 0.0 if seated else float(on_feet * fade(sway, 0.01, 0.04))
+        flight = max(lowest, 0) * (1 - grounded)
+        return cls(flight, heights * (1 - fade(heights, 0.02, 0.05)), weights, flat, seated, balanced)
+
+    @property
+    def standing(self) -> Array:
+        """(sides,) the feet that bear weight."""
+        return self.weights[_FEET] > 0.5
+
+    def spread(self, hands: Hands) -> Hands:
+        """Relaxed fingers lie flat under a palm that bears weight."""
+        shapes = ["flat" if on and s == "relaxed" else s for s, on in zip(hands, self.flat[-2:] > 0.5, strict=True)]
+        return shapes[0], shapes[1]
+
+    def levelling(self, missing: tuple[str, ...]) -> Rules:
+        """Rules that keep flat what is flat on the floor."""
+        weights = self.flat * [role not in missing for role in sided("foot", "toe", "hand")]
+        slack = weighted(1, weights) * np.repeat([0.04, 0.04, 0.2], 2)
+        return Rules.join([rules(fixed_to(_FLAT, axis, False), _UPWARDS, 0, 0, slack) for axis in (LEFT, FORWARD)])
+
+
+class Ground:
+    """The solver term that keeps every part above the floor, and the supporting sites at their heights."""
+
+    def __init__(self, surface: Surface, heights: Array, weights: Array, seat: float | None) -> None:
+        self._surface, low = surface, np.full(len(SITES), -np.inf)
+        if seat is not None:
+            heights, weights = heights.copy(), weights.copy()
+            low[SITES["seat"]], heights[SITES["seat"]], weights[SITES["seat"]] = seat, seat, 4
+        chosen = weights > 1e-3
+        self._outside, self._low, self._high = _outside(surface)[chosen], low[chosen], heights[chosen]
+        self._slack = weighted(0.012 * surface.size, weights[chosen])
+        self._limit = _PULL[chosen] * np.sqrt(weights[chosen])
+
+    def __call__(self, frames: Array) -> Rules:
+        surface, frames = self._surface, frames[0]
+        points = surface.placed(frames)
+        parts = np.flatnonzero(points[..., 2].min(1) < 0)
+        corners = surface.expressions[parts[:, None], (points[parts] @ _CORNERS).argmin(1)].reshape(-1, TERMS)
+        lowest = surface.expressions.reshape(-1, TERMS)[(points[..., 2].ravel() + self._outside).argmin(1)]
+        resting = yielding(rules(lowest, _UPWARDS, self._low, self._high, self._slack), frames, self._limit)
+        return Rules.join([rules(corners, _UPWARDS, 0, np.inf, 0.01 * surface.size), resting])
+
+
+def seat_height(pose: Pose, surface: Surface) -> float:
+    return float(surface.posed(pose)[[PARTS[part] for part in _SITES["seat"][0]], :, 2].min())
+
+
+def _outside(surface: Surface) -> Array:
+    """(sites, points) zero for the points of each site, and infinite for the rest."""
+    outside, rest = np.full((len(SITES), *surface.points.shape[:2]), np.inf, np.float32), surface.body.rest
+    for index, (site, (names, _)) in enumerate(_SITES.items()):
+        parts = [PARTS[name] for name in names]
+        outside[index, parts] = 0
+        if site[:-2] in _HINGES:  # the far ends of a shin or a forearm do not count
+            joint = INDEX[_HINGES[site[:-2]] + site[-2:]]
+            segment = rest[joint + 1] - rest[joint]
+            along = (surface.points[parts[1]] - rest[joint]) @ segment / (segment @ segment)
+            outside[index, parts[1], along > 0.4] = np.inf
+    return outside.reshape(len(SITES), -1)
+
+
+def _sway(pose: Pose, surface: Surface, standing: Array) -> float:
+    """How far the centre of mass is from being over the feet."""
+    frames = frames_of(pose, surface.body)[None]
+    balance = physics_of(surface.body).balance(frames, standing[None])
+    return float((balance.errors(frames) * balance.slack).max() / surface.size)

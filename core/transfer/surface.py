@@ -1,0 +1,99 @@
+"""A body's surface as convex parts: from its own mesh, or else from its capsules."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..body.body import CANONICAL, CAPSULE_JOINTS, CAPSULES, Body, Flesh
+from ..body.pose import Pose
+from ..body.rotations import Array, rotate
+from ..body.skeleton import HAND_SHAPES, INDEX, SIDES
+from ..solver.rules import TERMS, frames_of
+from .hulls import sphere
+
+POINTS = 80
+"""Of each part."""
+ROOT_SHARE = 0.45
+"""This much of an upper arm is the shoulder, and of a thigh the haunch: they merge with the trunk."""
+TRUNK = ("pelvis", "belly", "ribs", "chest")
+ARM, LEG = ("shoulder", "upper_arm", "forearm", "hand"), ("haunch", "thigh", "shin", "foot", "toe")
+_CUT_FROM = {"shoulder": "upper_arm", "haunch": "thigh"}
+
+
+def sided(*parts: str) -> list[str]:
+    return [f"{part}.{side}" for part in parts for side in SIDES]
+
+
+PARTS = {name: index for index, name in enumerate([*TRUNK, "neck", "head", *sided(*ARM, *LEG)])}
+HANDS = [PARTS[name] for name in sided("hand")]
+_CAPSULES = [CAPSULES[_CUT_FROM.get(name[:-2], name[:-2]) + name[-2:]] for name in PARTS]
+PART_JOINTS = CAPSULE_JOINTS[_CAPSULES]
+"""The joint that carries most of each part."""
+
+Hands = tuple[str, str]
+
+
+class Surface:
+    def __init__(self, body: Body, hands: Hands) -> None:
+        self.body, flesh = body, body.flesh or capsule_flesh(body)
+        self.size = _shoulder_height(body) / _shoulder_height(CANONICAL)
+        """The scale of tolerances. A chibi's legs would make them too small, and its height too large."""
+        self.points = flesh.points.astype(float)
+        self.points[HANDS] = flesh.hands[[HAND_SHAPES.index(shape) for shape in hands], [0, 1]]
+        joints, weights = flesh.joints.astype(int), flesh.weights.astype(float)
+        joints[HANDS] = PART_JOINTS[HANDS, None, None]
+        weights /= weights.sum(-1, keepdims=True)
+        expressions = np.zeros((*self.points.shape[:2], TERMS // 4, 4), np.float32)
+        parts, places = np.indices(self.points.shape[:2])
+        for joint, weight in zip(np.moveaxis(joints, -1, 0), np.moveaxis(weights, -1, 0), strict=True):
+            expressions[parts, places, joint, :3] += weight[..., None] * (self.points - body.rest[joint])
+            expressions[parts, places, joint, 3] += weight
+        self.expressions = expressions.reshape(*self.points.shape[:2], TERMS)
+        """(parts, points, TERMS) linear blend skinning, in the solver's terms."""
+
+    def placed(self, frames: Array) -> Array:
+        """(parts, points, 3) in the one pose that `frames` (TERMS, 3) describes."""
+        return (self.expressions.reshape(-1, TERMS) @ frames.astype(np.float32)).reshape(self.points.shape)
+
+    def posed(self, pose: Pose) -> Array:
+        return self.placed(frames_of(pose, self.body))
+
+    def clearance(self, pose: Pose) -> float:
+        return float(self.posed(pose)[..., 2].min())
+
+    @cached_property
+    def boxes(self) -> tuple[Array, Array]:
+        """Each part's lowest corner in the T-pose, and its extent."""
+        return self.points.min(1), np.maximum(np.ptp(self.points, axis=1), 1e-6 * self.size)
+
+
+surface_of = lru_cache(maxsize=4)(Surface)
+
+
+def capsule_flesh(body: Body) -> Flesh:
+    ends = body.ends[_CAPSULES]
+    for root, limb in _CUT_FROM.items():
+        roots, limbs = ([PARTS[name] for name in sided(part)] for part in (root, limb))
+        ends[roots, 1] = ends[limbs, 0] = ends[roots, 0] + ROOT_SHARE * (ends[roots, 1] - ends[roots, 0])
+    directions = sphere(POINTS)
+    far_end = (ends[:, 1] - ends[:, 0]) @ directions.T > 0
+    points = np.where(far_end[..., None], ends[:, 1:], ends[:, :1]) + body.radii[_CAPSULES, None, None] * directions
+    joints = np.broadcast_to(PART_JOINTS[:, None, None], (*points.shape[:2], 1))
+    return Flesh(points, joints, np.ones(joints.shape), np.stack([points[HANDS]] * len(HAND_SHAPES)))
+
+
+def fixed_to(joints: Array, offsets: Array, is_point: bool = True) -> Array:
+    """(n, TERMS) expressions for rest-pose offsets (n, 3) from as many joints, or for directions that turn with them."""
+    expressions, rows = np.zeros((len(joints), TERMS // 4, 4)), np.arange(len(joints))
+    expressions[rows, joints, :3], expressions[rows, joints, 3] = offsets, is_point
+    return expressions.reshape(len(joints), TERMS)
+
+
+def offsets_from(joints: Array, places: Array, frames: Array) -> Array:
+    """(n, 3) places in a pose, as rest-pose offsets from as many joints."""
+    own = frames.reshape(-1, 4, 3)[joints]
+    return rotate(own[:, :3], places - own[:, 3])
+
+
+def _shoulder_height(body: Body) -> float:
+    return float(body.rest[INDEX["upper_arm.L"], 2])

@@ -1,0 +1,155 @@
+"""A body's volume from the character's own mesh."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..body.body import CAPSULES, Body, Flesh
+from ..body.pose import Pose
+from ..body.rotations import Array, rotate
+from ..body.skeleton import HAND_SHAPES, INDEX, ROLES, SIDES, TORSO
+from ..rigs.armature import Skin
+from ..rigs.placing import Placer
+from .hulls import outermost
+from .surface import ARM, HANDS, LEG, PARTS, POINTS, ROOT_SHARE, TRUNK, capsule_flesh
+
+_WAISTLINES = np.array([0.22, 0.51, 0.76])
+"""Where the trunk is cut, as shares of the way from the hip joints to the shoulder joints."""
+_TRUNK_ROLES = [INDEX[role] for role in (*TORSO[:3], "shoulder.L", "shoulder.R")]
+_OVERHANG = 0.1
+"""The skin of a bone that hangs further than this out of its part's box is hair, cloth or a prop."""
+_BRIDGED = 32
+_INFLUENCES = 3
+
+
+def fitted_body(placer: Placer) -> Body:
+    """The rig's body, with the flesh of its mesh and capsules to match. What has no mesh keeps its default shape."""
+    skeleton, body = placer.fit.skeleton, placer.fit.body
+    body = replace(body, missing=tuple(role for role in ROLES if role not in skeleton.bones))
+    skin = skeleton.armature.skin.subset(_is_body(placer))
+    if not len(skin.points):
+        return body
+    owners = skeleton.owners[skin.bones].clip(0)
+    weights = np.zeros((len(owners), len(ROLES)))
+    np.add.at(weights, (np.arange(len(owners))[:, None], owners), skin.weights)
+    # A row is a point, its weights, and the vertex that it is (-1 for none).
+    rows = np.column_stack([_in_t_pose(placer, skin), weights, np.arange(len(owners))])
+    parts = _parts(rows, weights.argmax(1), body)
+
+    default = capsule_flesh(body)
+    table = np.concatenate([default.points, np.eye(len(ROLES))[default.joints[..., 0]]], axis=-1)
+    for name, part in parts.items():
+        table[PARTS[name]] = part[outermost(part[:, :3], POINTS), :-1]
+    points, joints = table[..., :3], np.argsort(-table[..., 3:], kind="stable")[..., :_INFLUENCES]
+    hands = np.stack([points[HANDS]] * len(HAND_SHAPES))
+    for index, side in enumerate(SIDES):
+        if placer.hands[index].bones and f"hand.{side}" in parts:
+            hands[:, index] = _shaped(placer, skin, parts[f"hand.{side}"])
+    shares = np.take_along_axis(table[..., 3:], joints, -1)
+    flesh = Flesh(
+        points.astype(np.float32), joints.astype(np.uint8), shares.astype(np.float16), hands.astype(np.float32)
+    )
+    points[HANDS] = hands[HAND_SHAPES.index("flat")]
+    return replace(_with_capsules(body, points), flesh=flesh)
+
+
+def _is_body(placer: Placer) -> Array:
+    """(vertices,) False for what follows bones that stick out of the body: braids, tails, capes, backpacks."""
+    skeleton = placer.fit.skeleton
+    armature, main = skeleton.armature, skeleton.armature.skin.bones[:, 0]
+    limbs = placer.bones.union(*(hand.bones for hand in placer.hands))
+    core = np.zeros(len(armature.names), bool)
+    core[[bone for end in limbs for bone in (end, *skeleton.tree.above(end))]] = True
+    regions = np.where(np.isin(skeleton.owners, _TRUNK_ROLES), 0, skeleton.owners)
+    kept = regions >= 0
+    for region in np.unique(regions[kept & ~core]):
+        if len(points := armature.skin.points[(core & (regions == region))[main]]):
+            low, high = points.min(0), points.max(0)
+            margin = _OVERHANG * (high - low)
+            inside = ((armature.centres > low - margin) & (armature.centres < high + margin)).all(1)
+            kept &= core | inside | (regions != region)
+    return kept[main]
+
+
+def _in_t_pose(placer: Placer, skin: Skin, shape: str | None = None) -> Array:
+    fit = placer.fit
+    posture = placer.place(Pose.rest(fit.body), (shape, shape))
+    turns = fit.axes @ posture.turns @ fit.axes.T
+    shifts = fit.to_figure(posture.heads) - rotate(turns, fit.skeleton.armature.heads)
+    moved = rotate(turns[skin.bones], skin.points[:, None]) + shifts[skin.bones]
+    return (skin.weights[:, None] @ moved)[:, 0]
+
+
+def _shaped(placer: Placer, skin: Skin, hand: Array) -> Array:
+    """(hand shapes, points, 3)"""
+    vertices = hand[:, -1].astype(int)
+    own, wrist = skin.subset(vertices[vertices >= 0]), hand[vertices < 0, :3]
+    clouds = (np.concatenate([_in_t_pose(placer, own, shape), wrist]) for shape in HAND_SHAPES)
+    return np.stack([cloud[outermost(cloud, POINTS)] for cloud in clouds])
+
+
+def _parts(rows: Array, owners: Array, body: Body) -> dict[str, Array]:
+    """The rows of each part that has any. Weights say which limb a point is on, and its place says which part."""
+
+    def owned(*roles: str) -> Array:
+        return np.isin(owners, [INDEX[role] for role in roles])
+
+    low, high = body.rest[[INDEX["thigh.L"], INDEX["upper_arm.L"]], 2]
+    trunk = _cut(rows[np.isin(owners, _TRUNK_ROLES)], np.array([0, 0, 1]), low + _WAISTLINES * (high - low))
+    parts = dict(zip(TRUNK, trunk, strict=True)) | {name: rows[owned(name)] for name in ("neck", "head")}
+    for side, sign in zip(SIDES, (1, -1), strict=True):
+        arm, leg = ([f"{part}.{side}" for part in limb[1:]] for limb in (ARM, LEG))
+        outwards, down, forward = np.diag([sign, -1, -1])[[0, 2, 1]]
+        pieces = _cut(rows[owned(*arm)], outwards, _limb_cuts(body, arm, outwards))
+        *upper, sole = _cut(rows[owned(*leg[:2])], down, _limb_cuts(body, leg, down))
+        foot = np.concatenate([sole, rows[owned(*leg[2:])]])
+        ball = body.rest[INDEX[leg[3]]] @ forward
+        if len(foot):
+            reach = foot[:, :3] @ forward
+            ball = np.clip(ball, *reach.min() + np.ptp(reach) * np.array([0.5, 0.85]))
+        pieces += [*upper, *_cut(foot, forward, np.array([ball]))]
+        parts |= {f"{name}.{side}": piece for name, piece in zip((*ARM, *LEG), pieces, strict=True)}
+    return {name: part for name, part in parts.items() if len(part) > 3}
+
+
+def _limb_cuts(body: Body, roles: list[str], axis: Array) -> Array:
+    root, middle, end = body.rest[[INDEX[role] for role in roles[:3]]] @ axis
+    return np.array([root + ROOT_SHARE * (middle - root), middle, end])
+
+
+def _cut(rows: Array, axis: Array, levels: Array) -> list[Array]:
+    """Slices along an axis. A low-poly limb has no vertex at a cut, so chords between the nearest ones stand in."""
+    rows = rows[np.argsort(rows[:, :3] @ axis)]
+    along = rows[:, :3] @ axis
+    places = np.searchsorted(along, levels)
+    pieces = np.split(rows, places)
+    for index, (level, place) in enumerate(zip(levels, places, strict=True)):
+        below, above = slice(max(place - _BRIDGED, 0), place), slice(place, place + _BRIDGED)
+        shares = (level - along[below, None]) / (along[above] - along[below, None])
+        chords = (rows[below, None] + shares[..., None] * (rows[above] - rows[below, None])).reshape(-1, rows.shape[1])
+        chords[:, -1] = -1
+        if len(chords):
+            chords = chords[outermost(chords[:, :3], _BRIDGED)]
+        pieces[index : index + 2] = (np.concatenate([piece, chords]) for piece in pieces[index : index + 2])
+    return pieces
+
+
+def _with_capsules(body: Body, points: Array) -> Body:
+    """Capsules in the boxes of the parts. Those of the long bones keep their length."""
+    ends, radii = body.ends.copy(), body.radii.copy()
+    for name, capsule in CAPSULES.items():
+        own, kind = points[PARTS[name]], name.split(".")[0]
+        middle, half = (own.max(0) + own.min(0)) / 2, np.ptp(own, axis=0) / 2
+        run = ends[capsule, 1] - ends[capsule, 0]
+        axis = np.abs(run).argmax()
+        across = np.arange(3) != axis
+        if kind in ("upper_arm", "forearm", "thigh", "shin", "neck"):
+            radii[capsule] = half[across].mean()
+            ends[capsule][:, across] = middle[across]
+        else:  # the radius is taken towards the surface that the part rests on
+            radii[capsule] = half[1] if kind in TRUNK else half.min() if kind == "head" else min(half[2], half[0])
+            middle[2] -= (half[2] - radii[capsule]) * (kind in ("foot", "toe"))
+            reach = np.eye(3)[axis] * np.sign(run[axis]) * max(half[axis] - radii[capsule], 1e-3 * radii[capsule])
+            ends[capsule] = middle - reach, middle + reach
+    ends[..., 2] = np.maximum(ends[..., 2], radii[:, None])
+    return replace(body, ends=ends, radii=radii)

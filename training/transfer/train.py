@@ -1,0 +1,115 @@
+"""Train, export and evaluate the pose transfer network."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ...core.body.rotations import Array
+from ...core.errors import PosewrightError
+from ...core.networks.transfer import Transfer
+from ...core.runtime import Runtime
+from ...core.transfer.sticks import NAMES
+from ..data.mocap import Mocap
+from ..foundation import Checkpoint, TrainConfig, fit, option
+from ..foundation.export import ExportConfig, export
+from ..foundation.report import report
+from .identities import Identities
+from .losses import Game, Weights
+from .measures import Trials, measures
+
+_NETWORKS = {2: "transfer2d", 3: "transfer"}
+_POOL = 60_000
+"""Frames of the data set that the identities draw from."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransferConfig(Weights, TrainConfig):
+    mocap: Path = option(about="the file from `prepare mocap`")
+    axes: int = option(3, "2 for projected skeletons, 3 for the extension that the add-on runs")
+    width: int = option(16, "channels of the first layer; the paper has 64")
+    identities: int = option(1000, "random proportions to train on")
+    posed_ids: float = option(0.0, "share of identity inputs in any pose, as in the paper; the rest are T-poses")
+    steps: int = 20_000
+    batch: int = 48
+    learning_rate: float = 3e-3
+    cooldown: float = 0.7
+    average: float = 0.995
+    save_every: int = 2000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_positive("width", "identities")
+        if self.axes not in _NETWORKS:
+            raise PosewrightError("--axes must be 2 or 3.")
+        if not 0 <= self.posed_ids <= 1:
+            raise PosewrightError("--posed-ids must lie between 0 and 1.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluateConfig:
+    mocap: Path = option(about="the file from `prepare mocap`")
+    model: Path | None = option(None, "a folder from `export transfer`; the shipped weights unless given")
+    axes: int = option(3, "which of the folder's networks: 2 or 3")
+    out: Path | None = option(None, "a folder for the figures")
+
+
+def train(config: TransferConfig) -> None:
+    """Train the pose transfer network of Zheng et al. (2021), without paired poses."""
+    mocap, random = Mocap.load(config.mocap), np.random.default_rng(config.seed)
+    if not len(mocap.train):
+        raise PosewrightError(f"{config.mocap.name} holds no frames to train on.")
+    identities = Identities(mocap.poses(random.choice(mocap.train, _POOL)), config.identities, config.axes, random)
+    trials = _trials(mocap, config.axes, pairs=25) if len(mocap.held_out) else None
+    share = max(config.batch // 8, 1)
+
+    def validate(game: Game) -> dict[str, float]:
+        return trials.score(partial(_run, game.network), posed_ids=config.posed_ids > 0.5) if trials else {}
+
+    fit(
+        config,
+        lambda: Game(config.axes, config.width, config.identities, config, share),
+        partial(identities.batch, size=config.batch, posed_ids=config.posed_ids, own=share),
+        Game.objectives,
+        validate,
+    )
+
+
+def export_run(config: ExportConfig) -> None:
+    """Write a run's averaged network into a model folder."""
+    checkpoint = Checkpoint.load(config.run)
+    trained = checkpoint.config
+    if "posed_ids" not in trained:
+        raise PosewrightError(f"The run in {config.run} is not one of `train transfer`.")
+    game = Game(trained["axes"], trained["width"], trained["identities"], Weights(), 1)
+    checkpoint.restore(game)
+    example = {name: torch.zeros(2, len(NAMES), trained["axes"]) for name in ("pose", "identity")}
+    path = config.out / f"{_NETWORKS[trained['axes']]}.onnx"
+    export(game.network, path, example, notes={"posed_ids": trained["posed_ids"]})
+
+
+def evaluate(config: EvaluateConfig) -> None:
+    """The paper's measures on unseen identities and held-out clips."""
+    if config.axes not in _NETWORKS:
+        raise PosewrightError("--axes must be 2 or 3.")
+    network = Runtime(config.model, "cpu").network(_NETWORKS[config.axes])
+    mocap = Mocap.load(config.mocap)
+    if not len(mocap.held_out):
+        raise PosewrightError(f"{config.mocap.name} holds no held-out frames to measure on.")
+    trials, posed = _trials(mocap, config.axes, pairs=500), network.notes["posed_ids"] > 0.5
+    rows = {
+        "The input, unchanged": measures(trials.pose, trials.truth),
+        "The network": trials.score(lambda pose, identity: network(pose=pose, identity=identity), posed),
+    }
+    report({f"{len(trials.pose):,} transfers between unseen identities": rows}, config.out, digits=4)
+
+
+def _trials(mocap: Mocap, axes: int, pairs: int) -> Trials:
+    return Trials(mocap.poses(mocap.held_out), axes, pairs)
+
+
+def _run(network: Transfer, *skeletons: Array) -> Array:
+    device = next(network.parameters()).device
+    return network(*(torch.tensor(array, dtype=torch.float32, device=device) for array in skeletons)).cpu().numpy()
