@@ -58,7 +58,7 @@ def flaws(poses: Pose, facts: Sequence[Facts], body: Body = CANONICAL) -> Array:
 
 
 def _footing(pose: Pose, facts: Facts, body: Body) -> Facts:
-    """How each foot meets the floor: as the facts say, or else as it almost does."""
+    """How each foot and palm meets the floor: as the facts say, or else as it almost does."""
     if AIRBORNE in facts:
         return ()
     heights = (pose.capsule_ends(body)[..., 2] - body.radii[:, None]) * CANONICAL.leg_length / body.leg_length
@@ -76,6 +76,12 @@ def _footing(pose: Pose, facts: Facts, body: Body) -> Facts:
         if free[index] and lowest[index] <= reach and foot[2, 2] > 0.5:
             rise = toes[index] - heels[index]
             footing.append(f"foot.{side}={'on_heel' if rise > 0.06 else 'on_toes' if rise < -0.06 else 'planted'}")
+        hand = (
+            heights[CAPSULES[f"hand.{side}"]].max() < 1.5 * _TOUCHING
+            and pose.rotations[INDEX[f"hand.{side}"], 2, 2] > 0.6
+        )
+        if hand and f"hand.{side}" not in stated:
+            footing.append(f"hand.{side}=on_floor")
     return tuple(footing)
 
 
@@ -95,6 +101,6 @@ def _bears_weight(fact: str) -> bool:
 
 
 def _balances_on(facts: Facts, footing: Facts) -> list[bool]:
-    propped = any(fact.startswith(("hand.", "elbow_at.")) and "=on_floor" in fact for fact in facts)
+    propped = any(fact.startswith(("hand.", "elbow_at.")) and "=on_floor" in fact for fact in facts + footing)
     still = STANDING in facts and not propped
     return [still and any(fact.startswith(f"foot.{side}") for fact in footing) for side in SIDES]

@@ -31,6 +31,7 @@ class ArmLibrary:
         ]
         angles[:, _FOREARM, 0] = random.normal(0, 0.7, len(angles))
         angles[:, _FOREARM, 2] = np.minimum(angles[:, _FOREARM, 2], -np.radians(10))
+        angles[:, _HAND, 1] = np.where(random.random(len(angles)) < 0.2, random.uniform(-1.4, -0.6, len(angles)), 0)
         angles = np.clip(angles, LOWER, UPPER)
         angles[:, _JOINTS["R"]] = 0
         angles[:, INDEX["thigh.L"], 0] = angles[:, INDEX["thigh.R"], 0] = np.radians(45)
@@ -40,7 +41,8 @@ class ArmLibrary:
         frames = frames_of(arms[kept], CANONICAL)
         kept = kept[physics_of(CANONICAL).collisions(frames).errors(frames).max(1) < 1.5]
         elbow_height = arms.rotations[kept, _UPPER_ARM, 2, 0]
-        self._cost = 0.5 * elbow_height - 0.25 * np.log(common[kept]) + 0.15 * angles[kept, _FOREARM, 0] ** 2
+        strain = 0.15 * angles[kept, _FOREARM, 0] ** 2 + np.abs(angles[kept, _HAND, 1])
+        self._cost = 0.5 * elbow_height - 0.25 * np.log(common[kept]) + strain
         self._arms = {"L": arms[kept], "R": arms[kept].mirrored()}
         self._frames = {side: frames_of(poses, CANONICAL)[:, _terms(side)] for side, poses in self._arms.items()}
         for frames in self._frames.values():

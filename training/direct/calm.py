@@ -8,7 +8,7 @@ import numpy as np
 from ...core.facts.vocabulary import ON_FEET, Facts, mirrored, slot_of
 from .book import FOLDER, parse_facts
 
-_EVERYWHERE = parse_facts("spine=straight twist=square neck=straight head_turn=ahead head_tilt=level")
+_EVERYWHERE = "spine=straight twist=square neck=straight head_turn=ahead head_tilt=level"
 _FAR = ("floor", "knee", "shin", "ankle", "foot", "table", "counter")
 _STEEP = ("horizontal", "folded", "upside_down", "far_back", "flat_back", "head_down_back")
 _ARM = "upper_arm.X forearm.X elbow.X elbow_at.X hand.X hands"
@@ -34,12 +34,12 @@ _OVERRULED_BY = {
 
 
 @cache
-def _preferences() -> dict[str, list[Facts]]:
+def _preferences() -> dict[Facts, list[Facts]]:
     table = {
-        f"support={support}": [parse_facts(f"{calm['body']} {arms}") + _EVERYWHERE for arms in calm["arms"]]
-        for support, calm in tomllib.loads((FOLDER / "calm.toml").read_text("utf-8")).items()
+        parse_facts(heading): [parse_facts(f"{_EVERYWHERE} {calm['body']} {arms}") for arms in calm["arms"]]
+        for heading, calm in tomllib.loads((FOLDER / "calm.toml").read_text("utf-8")).items()
     }
-    return {mirrored([support])[0]: list(map(mirrored, options)) for support, options in table.items()} | table
+    return {mirrored(heading): list(map(mirrored, options)) for heading, options in table.items()} | table
 
 
 def is_far_reach(fact: str) -> bool:
@@ -50,12 +50,14 @@ def is_far_reach(fact: str) -> bool:
 def preferences(facts: Facts, random: np.random.Generator) -> Facts:
     """Calm facts for what `facts`, which name a support, leave open."""
     stated = {slot_of(fact): fact for fact in facts}
-    options = _preferences()[stated["support"]]
+    options = _preferences()[max((heading for heading in _preferences() if set(heading) <= set(facts)), key=len)]
     # Planted feet say nothing against the usual place of the legs.
     filled = {slot for slot, fact in stated.items() if not fact.endswith("=planted")}
 
     if any(map(is_far_reach, facts)) and stated["support"] in (*ON_FEET, "support=knees"):
         filled |= {"lean", "spine", "weight"}
+    if "crossed" in stated.get("knees", ""):
+        filled.add(f"thigh.{stated['knees'][-1]}")
     if stated.get("lean", "").endswith(_STEEP):
         filled.add("neck")
 

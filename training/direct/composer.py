@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from random import Random
 
-from ...core.facts.vocabulary import Facts, combined, mirrored, slot_of
+from ...core.facts.vocabulary import AIRBORNE, ON_FEET, Facts, combined, mirrored, slot_of
 from .book import Book, Entry
-from .phrasing import Phrasing, decorated, joined, negated, with_lead
+from .phrasing import Phrasing, can_pair, chosen, decorated, is_sided, joined, negated, with_lead
 
 _PLACING = {
     "arm": ("upper_arm", "forearm", "elbow", "elbow_at", "hand"),
@@ -15,6 +15,8 @@ _PLACING = {
 }
 _LIMB_OF = {part: limb for limb, parts in _PLACING.items() for part in parts}
 _REFINING = {"palm": "arm", "wrist": "arm", "fingers": "arm", "elbow": "arm", "knee": "leg", "toes": "leg"}
+_FOR_STANDING, _FOR_UPRIGHT = ("thigh", "shin", "foot", "step", "height", "weight"), ("lean", "tilt", "gaze")
+_LYING = tuple(f"support={name}" for name in ("back", "front", "side", "plank", "all_fours", "hands", "head"))
 # (named poses, literal clauses): its share of the prompts.
 _SHAPES = {
     (1, 0): 33,
@@ -76,7 +78,7 @@ class Composer:
         if random.random() < 0.04:
             denied = (self._postures if random.random() < 0.5 else self._poses).draw(random)
             if not set(denied.facts) & set(draft.facts):
-                text = negated(Phrasing(random).render(random.choice(denied.says)), random)
+                text = negated(Phrasing(random).render(_said(denied, random)), random)
                 draft.clauses.insert(random.choice([0, len(draft.clauses), len(draft.clauses)]), text)
         mentions = sorted(draft.named, key=lambda mention: not _has_support(mention[0].facts))
         return Prompt(
@@ -115,12 +117,12 @@ class _Draft:
 
     def add(self, entry: Entry) -> bool:
         random = self.random
-        template = random.choice(entry.says)
-        if entry.name and not Phrasing.is_sided(template) and (lead := _lead(entry)) and random.random() < 0.3:
+        template = _said(entry, random)
+        if entry.name and not is_sided(template) and (lead := _lead(entry)) and random.random() < 0.3:
             template = with_lead(template, lead, random)
         side = "R"
-        if Phrasing.is_sided(template):
-            side = random.choice("RRRLLLBBB" if entry.pairs and Phrasing.can_pair(template) else "RRRRLLL")
+        if is_sided(template):
+            side = random.choice("RRRLLLBBB" if entry.pairs and can_pair(template) else "RRRRLLL")
         elif entry.name and _limbs(entry.facts) == {"arm.R"} and "arm.R" in _limbs(self.facts):
             side = "L"  # a gesture takes the free hand
         facts = _on_side(entry.facts, side)
@@ -141,8 +143,8 @@ class _Draft:
         """Add a clause such as "palm up" about the limb of the last one."""
         assert self.limb
         kind, side = self.limb
-        template, facts = self.random.choice(entry.says), _on_side(entry.facts, side)
-        fits = _refines(facts) == kind and Phrasing.can_pair(template) and (entry.pairs or side != "B")
+        template, facts = _said(entry, self.random), _on_side(entry.facts, side)
+        fits = _refines(facts) == kind and can_pair(template) and (entry.pairs or side != "B")
         if not fits or set(map(slot_of, facts)) & set(map(slot_of, self.details)):
             return False
         self.clauses.append(Phrasing(self.random, side, bare=True).render(template))
@@ -151,6 +153,8 @@ class _Draft:
 
     def _admits(self, entry: Entry, facts: Facts) -> bool:
         """Literal clauses and gestures need parts of their own, but they may take them from a whole-body pose."""
+        if not (_fits_posture(self.facts, facts) and _fits_posture(facts, self.details)):
+            return False
         if entry.name and _has_support(facts):
             return not _has_support(self.facts)
         taken = [*self.details, *(fact for _, _, named in self.named if not _has_support(named) for fact in named)]
@@ -159,6 +163,19 @@ class _Draft:
         strict = self.details if self.named and not entry.name else taken
         clashing = {slot_of(fact) for fact in set(facts) - set(strict)} & set(map(slot_of, strict))
         return not clashing and not _limbs(facts) & _limbs(taken)
+
+
+def _said(entry: Entry, random: Random) -> str:
+    return chosen(random.choice(entry.says), random)
+
+
+def _fits_posture(posture: Facts | list[str], facts: Facts | list[str]) -> bool:
+    """Directions are in the scene, so what is written for someone standing may mean something else off their feet."""
+    supports = [fact for fact in posture if fact.startswith("support=") and fact not in (*ON_FEET, AIRBORNE)]
+    if not supports or _has_support(facts):
+        return True
+    barred = _FOR_STANDING + (_FOR_UPRIGHT if supports[0].startswith(_LYING) else ())
+    return not any(re.split(r"[.=]", fact)[0] in barred for fact in facts)
 
 
 def _on_side(facts: Facts, side: str) -> Facts:

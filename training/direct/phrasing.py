@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from .book import CHOICE
@@ -10,6 +10,7 @@ from .book import CHOICE
 _PLACEHOLDER = re.compile(r"\{([^}]*)\}")
 _SIDED = re.compile(r"\{(?!his\}|s\})")
 _ONE_SIDE_ONLY = re.compile(r"\{(left|right|other [^}]*)\}")
+_SIDE_WORD = re.compile(r"\{(left|right)\}")
 _POSSESSIVES = ("", "", "", "", "his ", "her ", "their ", "the ", "your ", "his ", "her ", "my ", "its ")
 _PLURALS = {"foot": "feet", "toes": "toes", "fingers": "fingers", "calf": "calves"}
 # Forms, with the commoner ones repeated. `@` is the clause.
@@ -33,25 +34,14 @@ class Phrasing:
     """The clause before was about the opposite limb, so this one may be "the other"."""
     bare: bool = False
     """The clause before was about this limb, so its side goes without saying."""
+    explicit: bool = False
 
-    @staticmethod
-    def is_sided(template: str) -> bool:
-        return bool(_SIDED.search(template))
-
-    @staticmethod
-    def can_pair(template: str) -> bool:
-        return Phrasing.is_sided(template) and not _ONE_SIDE_ONLY.search(template)
-
-    def render(self, template: str) -> str:
-        text = template
-        for _ in range(8):  # a choice may drop the only word that tells the side
-            text, count = template, 1
-            while count:
-                text, count = CHOICE.subn(lambda choice: self.random.choice(choice[1].split("|")), text)
-            if self.is_sided(text) == self.is_sided(template):
-                break
+    def render(self, wording: str) -> str:
+        """Fill in the placeholders of a template whose choices are made."""
         his, said = self.random.choice(_POSSESSIVES), set[str]()
-        return " ".join(_PLACEHOLDER.sub(lambda match: self._fill(match[1], his, said), text).split())
+        # Beside another word for a side, "one hand" would not say which.
+        phrasing = replace(self, explicit=bool(_SIDE_WORD.search(wording)))
+        return " ".join(_PLACEHOLDER.sub(lambda match: phrasing._fill(match[1], his, said), wording).split())
 
     def _fill(self, word: str, his: str, said: set[str]) -> str:
         own, opposite = ("left", "right") if self.side == "L" else ("right", "left")
@@ -60,12 +50,14 @@ class Phrasing:
             return fixed[word]
         if word.startswith("other "):
             part = word.removeprefix("other ")
-            return f"{his}{self.random.choice([opposite, 'other', 'opposite' if said else 'other'])} {part}"
+            return f"{his}{self.random.choice([opposite, opposite, 'other', 'other', 'opposite']) if said else opposite} {part}"
         chance, repeated = self.random.random(), bool(said)
         said.add(word)
         if self.side == "B":
             plural = _PLURALS.get(word, f"{word}s")
             return f"both {his * (chance < 0.1)}{plural}" if chance < 0.4 and not self.bare else his + plural
+        if self.explicit and not repeated:
+            return f"{his}{own} {word}"
         if self.bare or (repeated and chance < 0.7):
             return his + word
         if self.follows and chance < 0.55:
@@ -77,6 +69,22 @@ class Phrasing:
                 [f"one {word}", f"one {word}", f"{'an' if word[0] in 'aeiou' else 'a'} {word}", his + word]
             )
         return f"{own[0].upper()} {word}" if chance > 0.96 else f"{his}{own} {word}"
+
+
+def chosen(template: str, random: Random) -> str:
+    """The template with one option taken from each `(a|b)` choice."""
+    count = 1
+    while count:
+        template, count = CHOICE.subn(lambda choice: random.choice(choice[1].split("|")), template)
+    return template
+
+
+def is_sided(wording: str) -> bool:
+    return bool(_SIDED.search(wording))
+
+
+def can_pair(wording: str) -> bool:
+    return is_sided(wording) and not _ONE_SIDE_ONLY.search(wording)
 
 
 def with_lead(template: str, lead: str, random: Random) -> str:

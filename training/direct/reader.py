@@ -23,7 +23,7 @@ from ..foundation.export import ExportConfig, export
 from ..foundation.trainer import to_batch
 from .book import Book, Entry, load_book, wordings
 from .composer import Composer, Prompt
-from .phrasing import Phrasing
+from .phrasing import Phrasing, chosen
 
 _GROUPS = 4
 """A batch runs as this many groups of similar length, which wastes less on padding."""
@@ -194,7 +194,8 @@ def _first_reader(book: Book) -> Reader:
     words, phrasing = load_words(), Phrasing(Random(0))
     for prototype, entry in zip(reader.prototypes.weight, book.poses, strict=True):
         vectors, mask = (
-            torch.tensor(a).float() for a in words.padded([words.tokens(phrasing.render(t)) for t in entry.says[:8]])
+            torch.tensor(a).float()
+            for a in words.padded([words.tokens(phrasing.render(chosen(t, phrasing.random))) for t in entry.says[:8]])
         )
         with torch.autocast("cpu", torch.bfloat16):
             sentences = (reader.encode(vectors, (mask - 1) * 1e4) * mask[..., None]).sum(1)

@@ -48,14 +48,15 @@ class Sculptor:
     def _make(self, wanted: Sequence[Facts], random: np.random.Generator) -> tuple[Pose, Array]:
         asked = [supported(facts) for facts in wanted]
         calm = [preferences(facts, random) for facts in asked]
+        firm = [facts + tuple(filter(_is_on_floor, more)) for facts, more in zip(asked, calm, strict=True)]
         poses = Pose.stack([self._nearest_body(*pair, random) for pair in zip(asked, calm, strict=True)])
         # The body first, while it is still supple, so that the arms are chosen for where it ends up.
-        poses = _solved(poses, [_of_body(facts) for facts in asked], [_of_body(facts) for facts in calm], 0.3, 8)
+        poses = _solved(poses, [_of_body(facts) for facts in firm], [_of_body(facts) for facts in calm], 0.3, 8)
         of_arms = [tuple(filter(_is_of_arms, facts + more)) for facts, more in zip(asked, calm, strict=True)]
         poses = Pose.stack([self._arms.graft(poses[i], facts, random) for i, facts in enumerate(of_arms)])
-        poses = _solved(poses, asked, calm, 1, 14)
+        poses = _solved(poses, firm, calm, 1, 14)
         poses = placed(poses, asked)
-        worst = np.array([misses(poses[i], facts).max() for i, facts in enumerate(asked)])
+        worst = np.array([misses(poses[i], facts).max() for i, facts in enumerate(firm)])
         return poses, np.maximum(worst, flaws(poses, asked))
 
     def _nearest_body(self, facts: Facts, calm: Facts, random: np.random.Generator) -> Pose:
@@ -72,14 +73,15 @@ def _is_of_arms(fact: str) -> bool:
     return slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL
 
 
+def _is_on_floor(fact: str) -> bool:
+    """Such a preference is kept as firmly as a fact, or the part would hover."""
+    return "=planted" in fact or "=on_floor" in fact
+
+
 def _of_body(facts: Facts) -> Facts:
     return tuple(fact for fact in facts if not _is_of_arms(fact) or "floor" in fact)
 
 
 def _solved(poses: Pose, facts: list[Facts], calm: list[Facts], stiffness: float, iterations: int) -> Pose:
     preferred = Rules.stack([rules_for(more) for more in calm]).stricter(_SOFT)
-    grounded = [
-        asked + tuple(f for f in more if "=planted" in f or "=on_floor" in f)
-        for asked, more in zip(facts, calm, strict=True)
-    ]
-    return settle(poses, grounded, CANONICAL, [preferred], STIFFNESS * stiffness, iterations=iterations)
+    return settle(poses, facts, CANONICAL, [preferred], STIFFNESS * stiffness, iterations=iterations)
