@@ -22,6 +22,8 @@ _POINTS = np.array([point(joint, site, CANONICAL) for joint, site in zip(CARRIER
 _FLIP = np.array([-1.0, 1, 1])
 _SLACK = 8.0
 """A keypoint's slack in the solver, as a multiple of the noise that the network sees in the picture."""
+TANGLED = 0.1
+"""Keypoints that the guess misses by this many metres are hardly those of a person."""
 _PARTS = {"left arm": "wrist.L", "right arm": "wrist.R", "left leg": "ankle.L", "right leg": "ankle.R"}
 
 
@@ -49,10 +51,11 @@ class Lifter:
         self._network = runtime.network("lifter")
 
     def lift(self, lifts: Sequence[Lift]) -> list[Generated]:
-        poses = self.finish(self.guess(np.stack([lift.keypoints for lift in lifts])))
+        guess = self.guess(np.stack([lift.keypoints for lift in lifts]))
+        poses = self.finish(guess)
         return [
-            Generated(poses[index], lift.name, seed=0, engine="lift", warnings=made_up(lift.keypoints))
-            for index, lift in enumerate(lifts)
+            Generated(poses[i], lift.name, seed=0, engine="lift", warnings=_warnings(guess.seen[i], guess.miss[i]))
+            for i, lift in enumerate(lifts)
         ]
 
     def guess(self, keypoints: Array) -> Guess:
@@ -78,11 +81,14 @@ class Lifter:
         return settle(upright, [()] * len(upright), iterations=5).grounded().centred()
 
 
-def made_up(keypoints: Array) -> tuple[str, ...]:
-    """A warning about the limbs whose ends the keypoints do not show."""
-    parts = [part for part, end in _PARTS.items() if not keypoints[KEYPOINTS[end], 2] > 0]
-    listed = " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
-    return (f"The keypoints do not show all of the {listed}, so the rest was made up.",) if parts else ()
+def _warnings(seen: Array, miss: float) -> tuple[str, ...]:
+    warnings = []
+    if parts := [part for part, end in _PARTS.items() if not seen[KEYPOINTS[end]]]:
+        listed = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+        warnings.append(f"The keypoints do not show all of the {listed}, so the rest was made up.")
+    if miss > TANGLED:
+        warnings.append("No human pose fits these keypoints well: check their order, and that y grows downward.")
+    return tuple(warnings)
 
 
 def _mean(values: Array, seen: Array) -> Array:

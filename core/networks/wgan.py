@@ -57,5 +57,6 @@ class Critic(nn.Module):
         return heatmaps
 
     def judge(self, features: Tensor, sentence: Tensor) -> Tensor:
-        text = leaky_relu(self.text(sentence), _SLOPE)[..., None, None].expand(-1, -1, 4, 4)
-        return self.score(leaky_relu(self.join(torch.cat([features, text], 1)), _SLOPE)).flatten().float()
+        with torch.autocast(features.device.type, enabled=False):  # bf16 would round the text's share of a score away
+            text = leaky_relu(self.text(sentence), _SLOPE)[..., None, None].expand(-1, -1, 4, 4)
+            return self.score(leaky_relu(self.join(torch.cat([features.float(), text], 1)), _SLOPE)).flatten()

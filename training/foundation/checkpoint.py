@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,8 @@ class Checkpoint:
             os.fsync(file.fileno())  # or a power cut could leave the new name without its content
 
     @classmethod
-    def load(cls, run: Path) -> "Checkpoint":
+    def load(cls, run: Path, needs: Iterable[str] = ()) -> "Checkpoint":
+        """`needs` are fields that the run's configuration must have."""
         path = run / FILENAME
         if not path.is_file():
             raise PosewrightError(f"There is no checkpoint in {run}: train there first.")
@@ -54,14 +55,21 @@ class Checkpoint:
                     parts.setdefault(part, {})[name] = file.get_tensor(key).clone()
         except safetensors.SafetensorError as error:
             raise PosewrightError(f"The checkpoint {path} is truncated or damaged.") from error
-        return cls(int(metadata["step"]), json.loads(metadata["config"]), parts)
+        config = json.loads(metadata["config"])
+        if not config.keys() >= set(needs):
+            raise _foreign(run)
+        return cls(int(metadata["step"]), config, parts)
 
     def restore(self, model: torch.nn.Module, part: str = "average") -> None:
         """Give `model` the run's result, which is its averaged weights, or another part."""
         try:
             model.load_state_dict(self.parts[part])
         except RuntimeError as error:
-            raise PosewrightError(f"The checkpoint in {self.config['run']} belongs to another network.") from error
+            raise _foreign(self.config["run"]) from error
+
+
+def _foreign(run: Path) -> PosewrightError:
+    return PosewrightError(f"The checkpoint in {run} belongs to another network.")
 
 
 def flatten(optimiser: torch.optim.Optimizer) -> dict[str, torch.Tensor]:

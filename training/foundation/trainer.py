@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -74,7 +75,7 @@ class _Run:
         self.average = copy.deepcopy(model).eval()
         self.updates = [Update(objective, config, hardware) for objective in objectives]
         self.step = 0
-        self._settings = json.loads(json.dumps(asdict(config), default=str))
+        self._settings = json.loads(json.dumps(asdict(config), default=os.path.abspath))
         pairs = list(zip(self.average.state_dict().values(), model.state_dict().values(), strict=True))
         self._averaged, self._live = zip(*(pair for pair in pairs if pair[0].is_floating_point()), strict=True)
         if (config.run / FILENAME).exists():

@@ -14,6 +14,7 @@ from ..foundation.export import ExportConfig, export
 from .batches import Batches
 from .martinez import Martinez
 
+_SIZES = ("width", "stages", "blocks")
 _EARLY = 0.25
 """The weight of each stage before the last."""
 
@@ -54,10 +55,8 @@ def train_martinez(config: MartinezConfig) -> None:
 
 def export_run(config: ExportConfig) -> None:
     """Write a run's lifter into a model folder."""
-    checkpoint = Checkpoint.load(config.run)
-    lifter = Lifter(
-        **{name: checkpoint.config[name] for name in ("width", "stages", "blocks") if name in checkpoint.config}
-    )
+    checkpoint = Checkpoint.load(config.run, needs=_SIZES)
+    lifter = Lifter(*(checkpoint.config[name] for name in _SIZES))
     checkpoint.restore(lifter)
     export(lifter, config.out / "lifter.onnx", {"keypoints": torch.ones(2, 17, 3)})
 

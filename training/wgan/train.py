@@ -1,5 +1,6 @@
 """Unconditional pre-training on every pose, then the conditional stage on the captioned ones."""
 
+import copy
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -88,6 +89,7 @@ def _train_stage(
 
     def validate(gan: Gan) -> dict[str, float]:
         batch = to_batch(test, gan.critic.score.weight.device)
+        gan = copy.deepcopy(gan).train()  # its running statistics mix real and generated batches
         terms = gan.contrasts(heatmaps(batch["keypoints"]), gan.generate(batch["sentence"]), batch)
         return {name: float(term) for name, term in terms.items()}
 
