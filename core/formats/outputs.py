@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -70,9 +71,14 @@ def write_sheet(path: Path, labelled: Sequence[tuple["Image", str]]) -> None:
     from .sketch import sheet
 
     if labelled:
-        pictures, labels = zip(*labelled, strict=True)
+        pictures, labels = [picture for picture, _ in labelled], [_unaccented(label) for _, label in labelled]
         with replacing(path) as draft:
             (sheet(pictures, labels, _columns(len(labels))) if len(labels) > 1 else pictures[0]).save(draft)
+
+
+def _unaccented(label: str) -> str:
+    """Pillow's built-in font has no accented letters."""
+    return "".join(letter for letter in unicodedata.normalize("NFKD", label) if not unicodedata.combining(letter))
 
 
 def _columns(count: int) -> int:

@@ -1,0 +1,160 @@
+"""The operators on the bpy wheel, on the mannequin and on a generated Rigify human."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any
+from unittest.mock import patch
+
+import bmesh
+import bpy
+
+from ... import register, unregister
+from ...blender_addon import preferences, tasks
+from ...blender_addon.mannequin import add_mannequin
+from ...blender_addon.posing import Options, Posing
+from ...blender_addon.rig import Character
+from ...core.formats import pose_file
+from ...core.request import Request
+from . import inputs
+from .measuring import Figure, each, quietly, scaling, shown, timed, typical
+
+_OPS = bpy.ops.posewright
+
+
+def figures(folder: Path) -> Iterator[Figure]:
+    seconds = timed(register)
+    yield Figure("Enabling the add-on", shown(seconds), "no process started", preferences.worker().pid is None)
+    _new_file()
+    yield Figure("Add Mannequin", shown(timed(_OPS.add_mannequin)))
+    yield from _clicks("mannequin")
+    yield from _other_operators(folder)
+    _new_file()
+    rig = _rigify_human()
+    yield from _clicks("Rigify")
+    yield _writing(rig)
+    yield from _sizes()
+    unregister()
+
+
+def _new_file() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+def _click(prompt: str) -> None:
+    _OPS.generate(prompt=prompt)
+    bpy.context.view_layer.update()
+
+
+def _clicks(name: str) -> Iterator[Figure]:
+    preferences.close_worker()
+    with _stalls() as first:
+        cold = timed(lambda: _click("a person warming up"))
+    yield Figure(
+        f"First click, {name}: start the worker, map the rig", f"{shown(cold)}; longest stall {shown(max(first))}"
+    )
+    warm = typical(_click, inputs.prompts(30))
+    yield Figure(f"Click to posed rig, warm and adapted, {name}", shown(warm), "about 100 ms", warm < 0.12)
+    with _stalls() as later:
+        each(_click, inputs.prompts(20, first=30))
+    yield Figure(f"Longest UI stall in 20 more, {name}", shown(max(later)), "under 50 ms", max(later) < 0.05)
+
+
+@contextmanager
+def _stalls() -> Iterator[list[float]]:
+    """Step the operators as the UI's timer does, and collect how long each step holds Blender."""
+    stalls: list[float] = []
+    advance = tasks.Task.advance
+
+    def tick(task: tasks.Task, wait: float = 0.0) -> bool:
+        time.sleep(0.005)
+        start = time.perf_counter()
+        try:
+            return advance(task)
+        finally:
+            stalls.append(time.perf_counter() - start)
+
+    with patch.object(tasks.Task, "advance", tick):
+        yield stalls
+
+
+def _other_operators(folder: Path) -> Iterator[Figure]:
+    poses, keypoints, prompts = folder / "poses.json", inputs.keypoint_file(folder, 5), inputs.prompts(5, first=50)
+    pose_file.write(poses, inputs.poses(5))
+    for number, prompt in enumerate(inputs.prompts(10, first=60)):
+        bpy.context.scene.timeline_markers.new(prompt, frame=1 + 12 * number)
+    actions: dict[str, Callable[[int], Any]] = {
+        "Generate with the keypoints engine": lambda i: _OPS.generate(prompt=prompts[i], engine="keypoints"),
+        "A follow-up with pinned feet": lambda i: _OPS.generate(
+            prompt="raise the left arm", seed=i, follow_up=True, pins={"foot.L", "foot.R"}
+        ),
+        "Apply a pose file": lambda i: _OPS.apply(filepath=str(poses), index=i),
+        "Import keypoints": lambda i: _OPS.lift(filepath=str(keypoints), index=i),
+        "Mirror": lambda _: _OPS.adjust(mirror=True),
+        "Variations with thumbnails": lambda i: _OPS.variations(prompt=prompts[i]),
+        "Key a sequence of 10": lambda i: _OPS.sequence(source="MARKERS", seed=i),
+    }
+    for name, action in actions.items():
+        with quietly():
+            seconds = typical(action, range(3))
+        yield Figure(name, shown(seconds))
+
+
+def _rigify_human() -> bpy.types.Object:
+    with quietly():
+        bpy.ops.preferences.addon_enable(module="rigify")
+        bpy.ops.object.armature_human_metarig_add()
+        bpy.ops.pose.rigify_generate()
+    return bpy.context.active_object
+
+
+def _writing(rig: bpy.types.Object) -> Figure:
+    def update(_: int) -> None:
+        rig.update_tag()
+        bpy.context.view_layer.update()
+
+    posing = Posing(Character.of(rig), Options())
+    results = preferences.worker().run(Request(inputs.poses(20), target=posing.target))
+    one, write = typical(update, range(20)), median(each(posing.write, results))
+    measured = f"{shown(write)}: {write / one:.1f} updates of {shown(one)}"
+    return Figure("Writing a pose to Rigify", measured, "at most 5 dependency-graph updates", write <= 5 * one)
+
+
+def _sizes() -> Iterator[Figure]:
+    plain = _on_mannequin(lambda _: None)
+    for what, grow in ("bones", _multiply_bones), ("vertices", _multiply_vertices):
+        grown = _on_mannequin(grow)
+        yield scaling(f"Mapping a rig, and with 10 times the {what}", plain[0], grown[0])
+        yield scaling(f"A click, and with 10 times the {what}", plain[1], grown[1])
+
+
+def _on_mannequin(change: Callable[[bpy.types.Object], None]) -> tuple[float, float]:
+    _new_file()
+    change(rig := add_mannequin())
+    bpy.context.view_layer.update()
+    return timed(lambda: Character.of(rig).body), typical(_click, inputs.prompts(7))
+
+
+def _multiply_bones(rig: bpy.types.Object) -> None:
+    """Strands of hair, nine bones for each that the rig has."""
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = rig.data.edit_bones
+    for strand in range(len(bones)):
+        parent = bones["head"]
+        for link in range(9):
+            bone = bones.new(f"strand {strand} {link}")
+            bone.parent, bone.head = parent, parent.tail
+            bone.tail = (strand / 500 - 0.05, bone.head.y + 0.02, bone.head.z - 0.02)
+            parent = bone
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _multiply_vertices(rig: bpy.types.Object) -> None:
+    for child in rig.children:
+        mesh = bmesh.new()
+        for _ in range(10):
+            mesh.from_mesh(child.data)
+        mesh.to_mesh(child.data)
+        mesh.free()

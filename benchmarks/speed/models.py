@@ -1,0 +1,76 @@
+"""The warm pipeline in this process, against the same networks, sampling and solver on eager fp32 torch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean, median
+
+import numpy as np
+
+from ...core.body.body import CANONICAL
+from ...core.body.pose import Pose
+from ...core.engines.draw import Draw
+from ...core.pipeline import Pipeline
+from ...core.request import ENGINES, Request, Result, Source, Target
+from ...core.runtime import Runtime
+from . import inputs
+from .measuring import Figure, each, scaling, shown, timed
+
+_SINGLES = 40
+
+
+def figures(_folder: Path) -> Iterator[Figure]:
+    shipped, eager = Pipeline(Runtime("", "cpu")), Pipeline(Runtime("", "eager"))
+    draws = [Draw(prompt) for prompt in inputs.prompts(1100 + _SINGLES)]
+    for engine in ENGINES:
+        yield from _against_eager(shipped, eager, engine, draws)
+    yield from _transfer(shipped)
+    yield from _cuda(shipped)
+
+
+def _run(pipeline: Pipeline, sources: Sequence[Source], engine: str = ENGINES[0]) -> list[Result]:
+    return list(pipeline.run(Request(sources, engine)))
+
+
+def _against_eager(shipped: Pipeline, eager: Pipeline, engine: str, draws: list[Draw]) -> Iterator[Figure]:
+    def singly(pipeline: Pipeline) -> list[float]:
+        _run(pipeline, [Draw("a person warming up")], engine)
+        return each(lambda draw: _run(pipeline, [draw], engine), draws[:_SINGLES])
+
+    slow, fast = singly(eager), singly(shipped)
+    yield Figure(
+        f"Baseline: {engine} in eager torch, a prompt at a time", f"{shown(median(slow))} (mean {shown(mean(slow))})"
+    )
+    gain = median(slow) / median(fast)
+    yield Figure(f"Warm prompt to pose, {engine}", f"{shown(median(fast))}: {gain:.1f} times faster", "2", gain >= 2)
+    small, large = (timed(lambda s=some: _run(shipped, s, engine)) for some in (draws[-100:], draws[-1100:-100]))
+    gain = 1000 * mean(slow) / large
+    yield Figure(
+        f"A batch of 1,000, {engine}", f"{shown(large)}: {gain:.1f} times faster than 1,000 means", "4", gain >= 4
+    )
+    yield scaling(f"100 and 1,000 prompts, {engine}", small, large)
+
+
+def _transfer(pipeline: Pipeline) -> Iterator[Figure]:
+    poses, stretch = inputs.poses(100), np.array([0.8, 1, 0.55])
+    squat = replace(
+        CANONICAL, rest=CANONICAL.rest * stretch, ends=CANONICAL.ends * stretch, radii=CANONICAL.radii * 1.1
+    )
+    for adapt in False, True:
+        target = Target(squat, adapt)
+        times = each(lambda pose, t=target: list(pipeline.run(Request([pose], target=t))), poses)
+        measured = f"{shown(median(times))} (95th percentile {shown(float(np.percentile(times, 95)))})"
+        yield Figure(f"Transfer to a squat body, adapt={adapt}", measured)
+
+
+def _cuda(cpu: Pipeline) -> Iterator[Figure]:
+    runtime = Runtime("", "auto")
+    if runtime.device != "cuda":
+        yield Figure("10,000 poses on a GPU", "not measured: no CUDA")
+        return
+    gpu, draws = Pipeline(runtime), [Draw(prompt, candidates=1) for prompt in inputs.prompts(10_100)]
+    on_cpu, on_gpu = (Pose.stack([result.pose for result in _run(each, draws[:100])]).joints() for each in (cpu, gpu))
+    apart = 1000 * np.linalg.norm(on_cpu - on_gpu, axis=-1).max()
+    yield Figure("GPU against CPU, the furthest joint of 100 poses", f"{apart:.2f} mm", "under 1 mm", apart < 1)
+    rate = 10_000 / timed(lambda: _run(gpu, draws[100:]))
+    yield Figure("10,000 poses on a GPU, one candidate", f"{rate:,.0f} a second", "10,000", rate >= 10_000)
