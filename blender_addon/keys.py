@@ -1,7 +1,8 @@
 """Keying a pose the way the animator's own keys are made."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
@@ -14,6 +15,10 @@ from ..core.errors import PosewrightError
 from .compat import fcurves_of
 from .rig.channels import Channel
 
+Curves = dict[tuple[str, int], bpy.types.FCurve]
+Parts = dict[tuple[str, int], str]
+"""The data path and index of each number to key, and the group for its curve."""
+
 _SAME_FRAME = 0.01
 
 
@@ -24,36 +29,28 @@ def key(armature: bpy.types.Object, channels: Iterable[Channel], frame: float, k
     """
     check_keyable(armature)
     curves = _curves(armature)
-    for bone, path, index in _parts(armature, _made_continuous(armature, channels, curves, frame)):
-        _insert(armature, curves.get((path, index)), path, index, frame, bone, set(), kind)
+    _insert(armature, _parts(armature, _made_continuous(armature, channels, curves, frame)), curves, frame, kind)
 
 
-def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> bool:
-    """Key the current frame as Blender's auto keying would, if it is on. Says whether anything was keyed."""
-    scene, preferences = bpy.context.scene, bpy.context.preferences.edit
+def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> None:
+    """Key the current frame as Blender's auto keying would, if it is on.
+
+    Only Insert Needed is left aside: a channel that is not keyed because it holds still would drift with later poses.
+    """
+    scene = bpy.context.scene
     tools, frame = scene.tool_settings, scene.frame_current_final
     if not tools.use_keyframe_insert_auto:
-        return False
+        return
     check_keyable(armature)
-    curves = _curves(armature)
+    curves, time = _curves(armature), _action_time(armature, frame)
     channels = _made_continuous(armature, channels, curves, frame)
-    options = {
-        "INSERTKEY_REPLACE": tools.auto_keying_mode == "REPLACE_KEYS",
-        "INSERTKEY_AVAILABLE": preferences.use_keyframe_insert_available,
-        "INSERTKEY_NEEDED": preferences.use_auto_keyframe_insert_needed,
-        "INSERTKEY_CYCLE_AWARE": tools.use_keyframe_cycle_aware,
-    }
-    flags = {name for name, on in options.items() if on}
     keying_set = scene.keying_sets_all.active if tools.use_keyframe_insert_keyingset else None
     parts = _keying_set_parts(armature, keying_set, channels) if keying_set else _parts(armature, channels)
-    time, keyed = _action_time(armature, frame), False
-    for group, path, index in parts:
-        curve = curves.get((path, index))
-        if options["INSERTKEY_REPLACE"] and not (curve and _has_key(curve, time)):
-            continue
-        if curve or not options["INSERTKEY_AVAILABLE"]:
-            keyed |= _insert(armature, curve, path, index, frame, group, flags)
-    return keyed
+    if tools.auto_keying_mode == "REPLACE_KEYS":
+        parts = {part: group for part, group in parts.items() if part in curves and _has_key(curves[part], time)}
+    elif bpy.context.preferences.edit.use_keyframe_insert_available:
+        parts = {part: group for part, group in parts.items() if part in curves}
+    _insert(armature, parts, curves, frame)
 
 
 def check_keyable(armature: bpy.types.Object) -> None:
@@ -81,31 +78,28 @@ def overwriter(armature: bpy.types.Object) -> str:
     return next((strip.action.name for strip in strips if strip.action and not strip.mute), "")
 
 
-def _curves(armature: bpy.types.Object) -> dict[tuple[str, int], bpy.types.FCurve]:
+def _curves(armature: bpy.types.Object) -> Curves:
     return {(curve.data_path, curve.array_index): curve for curve in fcurves_of(armature)}
 
 
-def _parts(armature: bpy.types.Object, channels: Iterable[Channel]) -> Iterator[tuple[str, str, int]]:
-    """The group, data path and index of every number in the channels."""
-    for bone, name in channels:
-        yield from _numbers(armature, bone, armature.pose.bones[bone].path_from_id(name))
+def _parts(armature: bpy.types.Object, channels: Iterable[Channel]) -> Parts:
+    paths = {armature.pose.bones[bone].path_from_id(name): bone for bone, name in channels}
+    return {(path, index): bone for path, bone in paths.items() for index in _indices(armature, path)}
 
 
-def _numbers(armature: bpy.types.Object, group: str, path: str, index: int = -1) -> list[tuple[str, str, int]]:
-    indices = range(np.size(armature.path_resolve(path))) if index < 0 else [index]
-    return [(group, path, each) for each in indices]
+def _indices(armature: bpy.types.Object, path: str) -> range:
+    value = armature.path_resolve(path)
+    return range(len(value) if hasattr(value, "__len__") and not isinstance(value, str) else 1)
 
 
-def _keying_set_parts(
-    armature: bpy.types.Object, keying_set: bpy.types.KeyingSet, channels: list[Channel]
-) -> list[tuple[str, str, int]]:
+def _keying_set_parts(armature: bpy.types.Object, keying_set: bpy.types.KeyingSet, channels: list[Channel]) -> Parts:
     """What the keying set keys on this armature, with the posed bones in the place of the selection."""
-    parts: list[tuple[str, str, int]] = []
+    parts: Parts = {}
 
     def add(owner: bpy.types.ID, path: str, index: int = -1, group_name: str = "", **_: Any) -> None:
-        if owner == armature:
-            with suppress(ValueError):  # a path to a bone that has gone
-                parts.extend(_numbers(armature, group_name, path, index))
+        with suppress(ValueError):  # a path to a bone that has gone
+            indices = _indices(armature, path) if owner == armature else ()
+            parts.update({(path, each): group_name for each in indices if index in (-1, each)})
 
     if keying_set.is_path_absolute:
         for path in keying_set.paths:
@@ -117,25 +111,23 @@ def _keying_set_parts(
     return parts
 
 
-def _insert(
-    armature: bpy.types.Object,
-    curve: bpy.types.FCurve | None,
-    path: str,
-    index: int,
-    frame: float,
-    group: str,
-    flags: set[str],
-    kind: str = "",
-) -> bool:
-    if curve and (curve.lock or (curve.group and curve.group.lock)):
-        return False
-    index = index if np.ndim(armature.path_resolve(path)) else -1
-    kind = kind or bpy.context.scene.tool_settings.keyframe_type
-    return armature.keyframe_insert(path, index=index, frame=frame, group=group, options=flags, keytype=kind)
+def _insert(armature: bpy.types.Object, parts: Parts, curves: Curves, frame: float, kind: str = "") -> None:
+    tools = bpy.context.scene.tool_settings
+    options = {"INSERTKEY_CYCLE_AWARE"} if tools.use_keyframe_cycle_aware else set()
+    wanted: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for (path, index), group in parts.items():
+        if not ((curve := curves.get((path, index))) and (curve.lock or (curve.group and curve.group.lock))):
+            wanted[path, group].append(index)
+    for (path, group), indices in wanted.items():
+        # Whole where possible: over NLA tracks, a quaternion can only be keyed in one piece.
+        for index in [-1] if len(indices) == len(_indices(armature, path)) else indices:
+            armature.keyframe_insert(
+                path, index=index, frame=frame, group=group, options=options, keytype=kind or tools.keyframe_type
+            )
 
 
 def _made_continuous(
-    armature: bpy.types.Object, channels: Iterable[Channel], curves: dict[tuple[str, int], Any], frame: float
+    armature: bpy.types.Object, channels: Iterable[Channel], curves: Curves, frame: float
 ) -> list[Channel]:
     """Respell each rotation, without changing it, to lie nearest to the key before (or else after) the frame."""
     channels, time = list(channels), _action_time(armature, frame)

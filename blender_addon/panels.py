@@ -151,7 +151,7 @@ class POSEWRIGHT_UL_steps(bpy.types.UIList):
         _owner: Any,
         _name: str,
     ) -> None:
-        split = layout.split(factor=0.2)
+        split = layout.split(factor=0.28)
         split.prop(step, "frame", text="", emboss=False)
         split.prop(step, "prompt", text="", placeholder="Prompt")
 

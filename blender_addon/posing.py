@@ -95,7 +95,7 @@ class Posing:
         left, right = hands[::-1] if options.mirror else hands
         hands = (options.hands[0] or left, options.hands[1] or right) if options.blend >= 0.5 else (None, None)
         pose = self._edited(pose)
-        if not sparingly:
+        if options.blend and not sparingly:
             return self.character.write_pose(self.stance.placed(pose), hands, options.only)
         moving = self._controls_that_move(pose)
         written = self.character.write_pose(self.stance.placed(pose), hands=(None, None), only=moving) if moving else []

@@ -96,7 +96,7 @@ class Fitting:
     pins: EnumProperty(
         name="Pin",
         description="Parts that stay where they are while the rest of the body adapts",
-        items=[(role, label, "Stays where it is. Shift-click to pin several") for role, label in PINS.items()],
+        items=[(role, label, "") for role, label in PINS.items()],
         options={"ENUM_FLAG", *FRESH},
     )
     left_hand: EnumProperty(name="Left Hand", items=_HANDS, options=FRESH)

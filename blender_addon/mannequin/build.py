@@ -90,7 +90,7 @@ def _armature(bones: list[figure.Bone]) -> bpy.types.Object:
     armature = _linked("Mannequin", bpy.data.armatures.new("Mannequin"))
     armature.select_set(True)
     armature.show_in_front = True
-    armature.data.display_type = "STICK"
+    armature.data.display_type = "WIRE"
     bpy.context.view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="EDIT")
     edit_bones = armature.data.edit_bones

@@ -64,8 +64,6 @@ class Generate(Prompted, FollowUp, OnePose):
         return "Generate another pose, with the next seed" if properties.is_property_set("seed") else cls.__doc__ or ""
 
     def origin(self) -> Source:
-        if self.follow_up and self.engine != "direct":
-            raise PosewrightError("A follow-up needs the Direct engine, which knows what part a prompt names.")
         return draws(self.prompt, self.seed, candidates=self.candidates)[0]
 
     def steps(self) -> Steps:
@@ -123,7 +121,7 @@ class Lift(FromFile):
         return people[self.index]
 
 
-class Recall(OnePose):
+class Recall(FollowUp, OnePose):
     """Put this pose on the active character"""
 
     bl_idname = "posewright.recall"

@@ -11,9 +11,9 @@ from ...core.engines.draw import Draw, Generated
 from ...core.errors import PosewrightError
 from ...core.request import ENGINES, draws
 from .. import history
-from ..settings import FRESH, Count, Prompted
+from ..settings import FRESH, Count, FollowUp, Prompted
 from ..tasks import Steps, TaskOperator
-from .base import request
+from .base import PosingOperator, active_identity, request
 
 _SURPLUS = 2
 """This many poses are made for each that is shown, and the least alike are kept."""
@@ -27,7 +27,7 @@ def _show(made: list[Generated], count: int, skip: int = 0) -> None:
         variations.add().store(made[index])
 
 
-class Variations(Prompted, Count, TaskOperator):
+class Variations(Prompted, FollowUp, Count, PosingOperator):
     """Make several different poses for the prompt, to choose from"""
 
     bl_idname = "posewright.variations"
@@ -39,7 +39,8 @@ class Variations(Prompted, Count, TaskOperator):
         return "Make another set, with the next seed" if properties.is_property_set("seed") else cls.__doc__ or ""
 
     def steps(self) -> Steps:
-        results = yield request(draws(self.prompt, self.seed, self.count * _SURPLUS), self.engine)
+        wanted, posing = draws(self.prompt, self.seed, self.count * _SURPLUS), self.posing(active_identity())
+        results = yield request([posing.conditioned(draw) for draw in wanted], self.engine)
         _show([result.generated for result in results], self.count)
         if self.options.is_invoke:
             bpy.context.scene.posewright.seed = self.seed
@@ -60,7 +61,8 @@ class MoreLikeThis(Count, TaskOperator):
         if liked.engine not in ENGINES:
             raise PosewrightError("This pose did not come from a prompt, so there are no more like it.")
         first = Draw(liked.prompt, liked.seed, start=liked.pose, novelty=_NOVELTY)
-        results = yield request([replace(first, sample=liked.sample + 1 + n) for n in range(self.count * _SURPLUS)])
+        wanted = [replace(first, sample=liked.sample + 1 + number) for number in range(self.count * _SURPLUS)]
+        results = yield request(wanted, liked.engine)
         _show([liked, *(result.generated for result in results)], self.count, skip=1)
 
 

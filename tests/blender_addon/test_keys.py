@@ -56,12 +56,12 @@ def test_a_key_before_the_first_is_continuous_with_it_and_leaves_it(armature):
 
 
 def test_auto_key_keys_only_when_it_is_on(armature, empty_scene):
-    assert not keys.auto_key(armature, HEAD)
+    keys.auto_key(armature, HEAD)
     assert not armature.animation_data
     empty_scene.tool_settings.use_keyframe_insert_auto = True
     empty_scene.tool_settings.keyframe_type = "EXTREME"
     empty_scene.frame_set(7)
-    assert keys.auto_key(armature, HEAD)
+    keys.auto_key(armature, HEAD)
     assert {(p.co.x, p.type) for curve in fcurves_of(armature) for p in curve.keyframe_points} == {(7, "EXTREME")}
     assert len(keyed(armature)) == 7
 
