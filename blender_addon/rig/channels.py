@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 import bpy
-from mathutils import Quaternion, Vector
+from mathutils import Euler, Quaternion, Vector
 
 Channel = tuple[str, str]
 """A bone's name and one of its properties, such as `location`."""
@@ -45,32 +45,27 @@ def can_turn(bone: bpy.types.PoseBone) -> bool:
 
 def set_location(bone: bpy.types.PoseBone, location: Vector, tolerance: float = 0.0) -> bool:
     """Says whether it had to change by more than `tolerance`; if not, it stays."""
-    present = bone.location
-    location = Vector(
-        [old if locked else new for old, new, locked in zip(present, location, bone.lock_location, strict=True)]
-    )
-    if changes := (location - present).length > tolerance:
-        bone.location = location
-    return changes
+    return _set_vector(bone, "location", location, tolerance)
+
+
+def set_scale(bone: bpy.types.PoseBone, scale: Vector, tolerance: float = 0.0) -> bool:
+    return _set_vector(bone, "scale", scale, tolerance)
 
 
 def set_rotation(bone: bpy.types.PoseBone, rotation: Quaternion, tolerance: float = 0.0) -> bool:
     """Likewise, in radians."""
     present, name = bone.matrix_basis.to_quaternion(), rotation_name(bone)
-    order = bone.rotation_mode if name == "rotation_euler" else "XYZ"
-    angles = rotation.to_euler(order)
-    if any(bone.lock_rotation):  # Of the two ways to spell a rotation, take the one that needs the locked axes less.
-        held = bone.rotation_euler if name == "rotation_euler" else present.to_euler(order)
-        other = angles.copy()
-        other[:] = [
-            math.pi + angle * (-1 if axis == order[1] else 1) for axis, angle in zip("XYZ", angles, strict=True)
-        ]
-        other.make_compatible(held)
-        for spelling in (angles, other):
-            spelling[:] = [
-                old if lock else new for old, new, lock in zip(held, spelling, bone.lock_rotation, strict=True)
-            ]
-        angles = max((angles, other), key=lambda spelling: abs(spelling.to_quaternion().dot(rotation)))
+    locks = list(bone.lock_rotation)
+    if name == "rotation_quaternion" and bone.lock_rotations_4d:
+        if locks.count(True) == 1:
+            rotation = rotation.to_swing_twist("XYZ"[locks.index(True)])[0]
+        if any(locks):
+            rotation = Quaternion(
+                [abs(rotation.w), *_unless_locked(present[1:], (rotation * math.copysign(1, rotation.w))[1:], locks)]
+            )
+            rotation.normalize()
+    elif name == "rotation_euler" or any(locks):
+        angles = _angles(rotation, bone.rotation_euler if name == "rotation_euler" else present.to_euler(), locks)
         rotation = angles.to_quaternion()
     if 2 * min((rotation - present).magnitude, (rotation + present).magnitude) <= tolerance:
         return False
@@ -82,3 +77,27 @@ def set_rotation(bone: bpy.types.PoseBone, rotation: Quaternion, tolerance: floa
         axis, angle = rotation.to_axis_angle()
         bone.rotation_axis_angle = (angle, *axis)
     return True
+
+
+def _angles(rotation: Quaternion, present: Euler, locks: list[bool]) -> Euler:
+    """A locked twist is taken out first, so that the bone still points the right way."""
+    order = "Y" + present.order.replace("Y", "") if locks[1] else present.order
+    plain = rotation.to_euler(order)
+    flipped = [
+        math.pi - angle if axis == order[1] else math.pi + angle for axis, angle in zip("XYZ", plain, strict=True)
+    ]
+    spellings = [plain, [math.remainder(angle, math.tau) for angle in flipped]] if any(locks) else [plain]
+    allowed = (Euler(_unless_locked(present, angles, locks), present.order) for angles in spellings)
+    return max(allowed, key=lambda angles: abs(angles.to_quaternion().dot(rotation)))
+
+
+def _set_vector(bone: bpy.types.PoseBone, name: str, value: Vector, tolerance: float) -> bool:
+    present = getattr(bone, name)
+    value = Vector(_unless_locked(present, value, getattr(bone, f"lock_{name}")))
+    if changes := (value - present).length > tolerance:
+        setattr(bone, name, value)
+    return changes
+
+
+def _unless_locked(present: Iterable[float], wanted: Iterable[float], locks: Iterable[bool]) -> list[float]:
+    return [old if locked else new for old, new, locked in zip(present, wanted, locks, strict=True)]

@@ -13,7 +13,7 @@ from ...core.body.rotations import Array, length
 from ...core.errors import PosewrightError
 from ...core.rigs import standing
 from ...core.rigs.armature import Posture
-from ...core.rigs.controls import Controls, roles_driven, side_of_finger
+from ...core.rigs.controls import PLACED, Controls, roles_driven, side_of_finger
 from ...core.rigs.placing import Hands
 from ..compat import fcurves_of
 from .channels import Channel, Snapshot, can_move, can_turn, rotation_name
@@ -21,7 +21,7 @@ from .objects import armature_of, leader_of
 from .reading import read_posture
 from .record import Record
 from .study import Study, study_of
-from .writing import PLACED, BodyWriter, write_fingers
+from .writing import BodyWriter, write_fingers
 
 RELAXED: Hands = ("relaxed", "relaxed")
 
@@ -32,7 +32,7 @@ class Character:
     def __init__(self, armature: bpy.types.Object, study: Study) -> None:
         self.armature, self._study, self._fit = armature, study, study.placer.fit
         self._names = self._fit.skeleton.armature.names
-        self._master = standing.master_bone(self._fit, study.handling.controls)
+        self._master = next((bone for bone, c in study.handling.controls.items() if c.kind == "master"), None)
         self._stand = np.array(Record.of(armature).stand or np.eye(4))
         if Record.of(armature).stand is None:
             self._stand = standing.stand_up(self._fit, self._world(), self._posture())
@@ -121,7 +121,7 @@ class Character:
             base = self._base()
             write_fingers(armature, self._fit, fingers, posture)
             if body:
-                BodyWriter(armature, self._fit, body, study.rest, base).write(posture, study.handling.probed)
+                BodyWriter(armature, self._fit, body, study.rest, base).write(posture, study.handling)
         except BaseException:
             snapshot.restore()
             armature.data.pose_position = position
@@ -130,8 +130,8 @@ class Character:
         return channels
 
     def _controls(self, only: Collection[str] | None) -> Controls:
-        controls = self._study.handling.controls
-        return controls if only is None else {b: control for b, control in controls.items() if self._names[b] in only}
+        controls = {bone: control for bone, control in self._study.handling.controls.items() if bone != self._master}
+        return {bone: control for bone, control in controls.items() if only is None or self._names[bone] in only}
 
     def _channels(self, controls: Controls) -> list[Channel]:
         """What makes the pose, and what only goes to rest if it is not there or if keys would move it."""
@@ -139,7 +139,7 @@ class Character:
         channels = []
         for index, control in controls.items():
             bone = self.armature.pose.bones[self._names[index]]
-            location, rotation, scale = bone.matrix_basis.decompose()
+            location, rotation, swivel = bone.location, bone.matrix_basis.to_quaternion(), control.kind == "swivel"
             curls = (
                 control.kind == "idle"
                 and index != control.bone
@@ -152,7 +152,7 @@ class Character:
                     can_turn(bone) and control.kind != "pole",
                     control.kind != "idle" or rotation.angle > 0,
                 ),
-                ("scale", curls, tuple(scale) != (1, 1, 1)),
+                ("scale", (curls or swivel) and not all(bone.lock_scale), swivel or tuple(bone.scale) != (1, 1, 1)),
             ):
                 if free and (needed or (keyed and bone.path_from_id(name) in keyed)):
                     channels.append((bone.name, name))

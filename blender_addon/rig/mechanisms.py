@@ -1,15 +1,21 @@
 """What can be read off a rig's constraints and drivers without moving anything."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
+from .channels import can_move, can_turn
+
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.?(.*)')
 _PROPERTY_PATH = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
 _TRANSFORMS = ("location", "rotation_", "scale")
+_MODE = re.compile(r"ik.*fk|fk.*ik|(?<![a-z])[if]k(?![a-z])", re.IGNORECASE)
+_NOT_MODE = re.compile(r"stretch|parent|follow|pole", re.IGNORECASE)
+_POLE = re.compile(r"pole(?!.?parent)", re.IGNORECASE)
 _INTERNAL = re.compile(r"(MCH|ORG|VIS|ITD)[-_.]|_(dummy|shadow)_")
 
 
@@ -49,13 +55,20 @@ class Mechanisms:
             seen |= self.inputs[bone]
         return seen
 
-    def switches(self, bones: set[int]) -> list[Switch]:
-        return list(dict.fromkeys(switch for bone, switch in self._switches if bone in bones))
+    def settings(self, bones: set[int]) -> list[dict[Switch, float]]:
+        """IK and FK for these bones, with optional poles on. Where no name tells the IK switch, all are tried."""
+        switches = list(dict.fromkeys(switch for bone, switch in self._switches if bone in bones))
+        poles = {switch: 1.0 for switch in switches if _POLE.search(switch.name)}
+        others = [switch for switch in switches if not _NOT_MODE.search(switch.name)]
+        modes = [switch for switch in others if _MODE.search(switch.name)] or others
+        return [poles | dict.fromkeys(modes, value) for value in ((0.0, 1.0) if modes else (0.0,))]
 
     def rank(self, bone: int) -> int | None:
         """Zero for an obvious control, more for a less likely one, None for what no animator touches."""
         pose_bone = self.bones[bone]
-        if bone in self.driven or (_INTERNAL.match(pose_bone.name) and not pose_bone.custom_shape):
+        if bone in self.driven or not (can_move(pose_bone) or can_turn(pose_bone)):
+            return None
+        if _INTERNAL.match(pose_bone.name) and not pose_bone.custom_shape:
             return None
         if pose_bone.custom_shape:
             return 0
@@ -101,6 +114,21 @@ class Mechanisms:
     def _parse(self, path: str) -> tuple[int | None, str]:
         match = _BONE_PATH.match(path)
         return (self._index.get(bpy.utils.unescape_identifier(match[1])), match[2]) if match else (None, "")
+
+
+@contextmanager
+def switched(values: dict[Switch, float]) -> Iterator[None]:
+    def apply(values: dict[Switch, float]) -> None:
+        for switch, value in values.items():
+            switch.owner[switch.name] = type(before[switch])(value)
+            switch.owner.id_data.update_tag()
+
+    before = {switch: switch.owner[switch.name] for switch in values}
+    try:
+        apply(values)
+        yield
+    finally:
+        apply(before)
 
 
 def _switch(target: bpy.types.DriverTarget) -> Switch | None:

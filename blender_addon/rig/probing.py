@@ -1,85 +1,67 @@
 """Find the controls of any rig by nudging each bone and watching the deforming ones. Nothing is left changed."""
 
-import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import replace
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
-from ...core.body.rotations import Array, cross, length, to_rotvec, unit
+from ...core.body.rotations import Array, angle_between, cross, length, to_rotvec, unit
 from ...core.errors import PosewrightError
-from ...core.rigs import controls as rules
 from ...core.rigs.armature import Posture
-from ...core.rigs.controls import Control, Controls, Response
+from ...core.rigs.controls import Control, Controls, Handling, direct_controls, merged
 from ...core.rigs.fit import Fit
 from ...core.rigs.placing import Placer
+from ...core.rigs.responses import Chooser, Response, limb_bone_at, swivels
 from ...core.rigs.skeleton import LIMBS
 from .channels import Snapshot, can_move, can_turn
-from .mechanisms import Mechanisms, Switch
+from .mechanisms import Mechanisms, switched
 from .objects import meshes_of
 from .reading import read_posture, rest_matrices, setting
 
 _TURN = 0.3
 _MOVE = 0.07
 """Of the length of a leg."""
-_MODE = re.compile(r"ik.*fk|fk.*ik|(?<![a-z])[if]k(?![a-z])", re.IGNORECASE)
-_NOT_MODE = re.compile(r"stretch|parent|follow|pole", re.IGNORECASE)
-
-
-@dataclass(frozen=True, eq=False)
-class Handling:
-    """How a rig is posed."""
-
-    controls: Controls
-    hinges: dict[str, Array] = field(default_factory=dict)
-    """By lower role, the axis that IK or a lock makes an elbow or knee bend about."""
-    probed: bool = False
-    """Whether mechanisms lie between the controls and the deforming bones."""
+_REACHES = (1.03, 1.015, 1.007, 1.0, 0.99, 0.97, 0.92, 0.8, 0.6, 0.4, 0.2)
+"""Distances of an IK target, as shares of its limb's length."""
 
 
 def find_handling(armature: bpy.types.Object, fit: Fit) -> Handling:
     mechanisms, skeleton = Mechanisms(armature), fit.skeleton
     bones = mechanisms.bones
-    body = {bone for role, first in skeleton.bones.items() for bone in skeleton.tree.above(first)}
-    if mechanisms.upstream(body) & mechanisms.constrained:
+    if mechanisms.upstream(skeleton.lineage) & mechanisms.constrained:
         handling = _Probe(armature, fit, mechanisms).run()
     else:
         free = {bone for bone in skeleton.tree.order if bone not in mechanisms.constrained and can_turn(bones[bone])}
-        handling = Handling(rules.direct_controls(Placer(fit, free), np.array([can_move(bone) for bone in bones])))
+        handling = Handling(direct_controls(Placer(fit, free), np.array([can_move(bone) for bone in bones])))
+    turners = {c.bone: bones[bone] for bone, c in handling.controls.items() if c.kind in ("turn", "carry")}
     for upper, lower, _ in LIMBS:
-        kinds = {bone: control.kind for bone, control in handling.controls.items()}
-        turners = {c.bone: bone for bone, c in handling.controls.items() if kinds[bone] in ("turn", "carry")}
-        if lower not in handling.hinges and skeleton.bones[upper] not in turners:
-            raise PosewrightError(f"none of its bones turns '{bones[skeleton.bones[upper]].name}'")
-        if (elbow := turners.get(skeleton.bones.get(lower, -1))) is not None:
-            locks = list(bones[elbow].lock_rotation)
-            if locks[0] != locks[2]:
-                handling.hinges.setdefault(lower, np.array(bones[elbow].bone.matrix_local)[:3, 2 if locks[0] else 0])
+        turner = turners.get(skeleton.bones[upper])
+        if lower not in handling.hinges and not (turner and can_turn(turner)):
+            raise PosewrightError(f"none of its unlocked bones turns '{bones[skeleton.bones[upper]].name}'")
+        if (elbow := turners.get(skeleton.bones.get(lower, -1))) and elbow.lock_rotation[0] != elbow.lock_rotation[2]:
+            handling.hinges.setdefault(lower, np.array(elbow.bone.matrix_local)[:3, 2 if elbow.lock_rotation[0] else 0])
     return handling
 
 
 class _Probe:
     def __init__(self, armature: bpy.types.Object, fit: Fit, mechanisms: Mechanisms) -> None:
-        self.armature, self.fit, self.mechanisms, self.placer = armature, fit, mechanisms, Placer(fit)
+        self.armature, self.skeleton, self.mechanisms, self.placer = armature, fit.skeleton, mechanisms, Placer(fit)
         self.bones, self.rest, self.step = mechanisms.bones, rest_matrices(armature), _MOVE * fit.body.leg_length
-        self.relevant = mechanisms.upstream(self.placer.bones.union(*(hand.bones for hand in self.placer.hands)))
-        self.ranks = {
-            bone: rank
-            for bone in sorted(self.relevant)
-            if (rank := mechanisms.rank(bone)) is not None
-            and (can_move(self.bones[bone]) or can_turn(self.bones[bone]))
-        }
+        self.relevant = mechanisms.upstream([*self.placer.bones, *self.placer.fingers])
+        ranks = {bone: mechanisms.rank(bone) for bone in sorted(self.relevant)}
+        self.ranks = {bone: rank for bone, rank in ranks.items() if rank is not None}
         self.downstream = {bone: np.zeros(len(self.bones), dtype=bool) for bone in self.ranks}
         for bone in self.relevant:
             for source in mechanisms.upstream([bone]) & self.ranks.keys():
                 self.downstream[source][bone] = True
-        self.hinges: dict[str, Array] = {}
+        trunk = [self.skeleton.bones["hips"], self.skeleton.top_of_chest]
+        self.in_limbs = [bone for bone in self.ranks if not self.downstream[bone][trunk].any()]
+        self.handling = Handling({}, probed=True)
 
     def run(self) -> Handling:
-        skeleton = self.fit.skeleton
         with ExitStack() as stack:
             stack.enter_context(setting(self.armature.data, "pose_position", "POSE"))
             for modifier in (modifier for mesh in meshes_of(self.armature) for modifier in mesh.modifiers):
@@ -87,42 +69,13 @@ class _Probe:
             stack.callback(Snapshot(self.bones[bone] for bone in self.ranks).restore)
             for bone in self.ranks:
                 self.bones[bone].matrix_basis = Matrix()
-
             found, responses = [], dict[int, Response]()
-            trunk = [skeleton.bones["hips"], skeleton.top_of_chest]
-            for values in self._settings():
-                with self._switched(values):
-                    responses |= self._responses(
-                        [b for b in self.ranks if b not in responses or not self.downstream[b][trunk].any()]
-                    )
-                    controls = rules.choose_controls(self.placer, responses, self.ranks)
-                    found.append(controls | self._poles(controls))
-        controls = rules.merged(found)
-        links = [link for link in sorted(self.mechanisms.ik_links & self.ranks.keys()) if can_turn(self.bones[link])]
-        return Handling(controls | rules.seeds(skeleton, links), self.hinges, probed=True)
-
-    def _settings(self) -> list[dict[Switch, int]]:
-        """IK and FK, with any optional poles on. Where no name tells the IK switch, every switch is tried."""
-        switches = self.mechanisms.switches(self.relevant)
-        poles = {switch: 1 for switch in switches if re.search(r"pole(?!.?parent)", switch.name, re.IGNORECASE)}
-        modes = [switch for switch in switches if _MODE.search(switch.name) and not _NOT_MODE.search(switch.name)]
-        if not modes:
-            modes = [switch for switch in switches if switch not in poles and not _NOT_MODE.search(switch.name)]
-        return [poles | dict.fromkeys(modes, value) for value in ((0, 1) if modes else (0,))]
-
-    @contextmanager
-    def _switched(self, values: dict[Switch, int]) -> Iterator[None]:
-        def apply(values: dict[Switch, float]) -> None:
-            for switch, value in values.items():
-                switch.owner[switch.name] = value
-                switch.owner.id_data.update_tag()
-
-        before = {switch: switch.owner[switch.name] for switch in values}
-        try:
-            apply({switch: type(before[switch])(value) for switch, value in values.items()})
-            yield
-        finally:
-            apply(before)
+            for values in self.mechanisms.settings(self.relevant):
+                with switched(values):
+                    responses |= self._responses(self.in_limbs if responses else list(self.ranks))
+                    controls = Chooser(self.placer, responses, self.ranks).choose()
+                    found.append(controls | self._study_ik(controls))
+        return replace(self.handling, controls=merged(found) | self._links())
 
     def _batches(self, bones: list[int]) -> Iterator[list[int]]:
         """Groups that can be nudged at once, because no two of a group affect the same bone."""
@@ -147,7 +100,7 @@ class _Probe:
         """Local translations for displacements in the armature's space."""
         return {
             bone: Matrix.Translation(
-                Vector(move @ self.rest[bone, :3, :3] if self.bones[bone].bone.use_local_location else move)
+                move @ self.rest[bone, :3, :3] if self.bones[bone].bone.use_local_location else move
             )
             for bone, move in moves.items()
             if can_move(self.bones[bone])
@@ -155,45 +108,78 @@ class _Probe:
 
     def _responses(self, bones: list[int]) -> dict[int, Response]:
         base, responses = self._evaluated({}), {}
-        middle = base.heads[self.fit.skeleton.bones["hips"]] - self.step * self.fit.axes[2]
+        middle = base.heads[self.skeleton.bones["hips"]] - self.step * self.placer.fit.axes[2]
         for batch in self._batches(bones):
             moves = {bone: unit(middle - base.heads[bone]) * self.step for bone in batch}
-            turned = self._evaluated(
-                {bone: Matrix.Rotation(_TURN, 4, "X") for bone in batch if can_turn(self.bones[bone])}
-            )
+            axes = {bone: self.bones[bone].lock_rotation for bone in batch if can_turn(self.bones[bone])}
+            free = {bone: next(axis for axis in (0, 2, 1) if not locks[axis]) for bone, locks in axes.items()}
+            turned = self._evaluated({bone: Matrix.Rotation(_TURN, 4, "XYZ"[axis]) for bone, axis in free.items()})
             moved = self._evaluated(self._moves(moves))
             for bone in batch:
-                turn = base.turns[bone] @ self.rest[bone, :3, 0] * _TURN
-                responses[bone] = Response.of(base, turned, turn, moved, moves[bone], self.downstream[bone])
+                turn = base.turns[bone] @ self.rest[bone, :3, free.get(bone, 0)] * _TURN
+                response = Response.of(base, turned, turn, moved, moves[bone], self.downstream[bone])
+                response.turned[:] &= free.get(bone) != 1  # What can only twist is a tweak.
+                responses[bone] = response
         return responses
 
-    def _poles(self, controls: Controls) -> Controls:
-        """Bend every IK limb, note its hinge, and see what swings its middle joint round."""
-        skeleton, rest = self.fit.skeleton, self.rest[:, :3, 3]
+    def _study_ik(self, controls: Controls) -> Controls:
+        """Bend every IK limb: note its hinge and its give, and see what swings its middle joint round."""
+        rest = self.rest[:, :3, 3]
         effectors = {control.bone: bone for bone, control in controls.items() if control.kind == "effector"}
         limbs = {
-            limb[1]: [skeleton.bones[role] for role in limb]
+            limb[1]: [self.skeleton.bones[role] for role in limb]
             for limb in LIMBS
-            if skeleton.bones.get(limb[2]) in effectors
+            if self.skeleton.bones.get(limb[2]) in effectors
         }
-        bending = self._moves({effectors[end]: 0.25 * (rest[start] - rest[end]) for start, _, end in limbs.values()})
-        base, moves = self._evaluated(bending), {}
-        for role, (start, middle, end) in limbs.items():
-            upper = skeleton.tree.parents[middle]
-            normal = unit(cross(base.heads[middle] - base.heads[start], base.heads[end] - base.heads[middle]))
-            self.hinges[role] = unit(to_rotvec(base.turns[upper].T @ base.turns[middle]))
-            for bone, control in controls.items():
-                if (
-                    control.kind == "idle"
-                    and self.downstream[bone][middle]
-                    and not self.downstream[bone][skeleton.top_of_chest]
-                ):
-                    moves[bone] = (normal * 2 * self.step, [start, middle, end])
-        poles: dict[int, tuple[int, float, int]] = {}
-        for batch in self._batches([bone for bone in moves if can_move(self.bones[bone])]):
-            shifted = self._evaluated(bending | self._moves({bone: moves[bone][0] for bone in batch})).heads
+        if not limbs:
+            return {}
+        spans = {
+            end: length(np.diff(rest[[start, middle, end]], axis=0)).sum() for start, middle, end in limbs.values()
+        }
+
+        def reaching(share: float) -> dict[int, Matrix]:
+            moves = {
+                end: rest[start] + unit(rest[end] - rest[start]) * spans[end] * share - rest[end]
+                for start, _, end in limbs.values()
+            }
+            return self._moves({effectors[end]: move for end, move in moves.items()})
+
+        samples = np.array([self._evaluated(reaching(share)).heads for share in _REACHES])
+        resting, base, moves = self._evaluated({}), self._evaluated(reaching(0.75)), {}
+        for role, joints in limbs.items():
+            segments = np.diff(samples[:, joints], axis=1)
+            self.handling.give[role] = np.array(
+                [angle_between(segments[:, 0], segments[:, 1]), length(segments).sum(1) / spans[joints[2]]]
+            )
+            self.handling.hinges[role] = unit(
+                to_rotvec(base.turns[self.skeleton.tree.parents[joints[1]]].T @ base.turns[joints[1]])
+            )
+            self.handling.slants[role] = resting.turns[joints[2]]
+            aside = unit(cross(*np.diff(base.heads[joints], axis=0))) * 2 * self.step
+            spare = [bone for bone in self.in_limbs if bone not in controls or controls[bone].kind == "idle"]
+            moves |= {
+                bone: (aside, joints)
+                for bone in spare
+                if self.downstream[bone][joints[1]] and can_move(self.bones[bone])
+            }
+        claims: dict[int, list[int]] = {}
+        for batch in self._batches(list(moves)):
+            shifted = self._evaluated(reaching(0.75) | self._moves({bone: moves[bone][0] for bone in batch})).heads
             for bone in batch:
-                if rules.swivels(base.heads, shifted, joints := moves[bone][1]):
-                    claim = (self.ranks[bone], -float(length(rest[bone] - rest[joints[0]])), bone)
-                    poles[joints[1]] = min(poles.get(joints[1], claim), claim)
-        return {claim[-1]: Control("pole", middle) for middle, claim in poles.items()}
+                joints = moves[bone][1]
+                if swivels(base.heads[joints], shifted[joints]):
+                    claims.setdefault(joints[1], []).append(bone)
+        return {min(rivals, key=self.ranks.__getitem__): Control("pole", middle) for middle, rivals in claims.items()}
+
+    def _links(self) -> Controls:
+        """The links of IK chains that an animator can turn."""
+        links = {}
+        for link in sorted(self.mechanisms.ik_links & self.ranks.keys()):
+            if can_turn(self.bones[link]) and (bone := limb_bone_at(self.skeleton, link)) is not None:
+                upper = any(bone == self.skeleton.bones[limb[0]] for limb in LIMBS)
+                twists_only = list(self.bones[link].lock_rotation) == [True, False, True]
+                links[link] = Control("swivel" if upper and twists_only else "seed", bone)
+                # Where constraints overrule a link, a rotation of its own would only mislead the solver.
+                if any(constraint.type.startswith("COPY_") for constraint in self.bones[link].constraints):
+                    links[link] = Control("idle", bone)
+        return links

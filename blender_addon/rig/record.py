@@ -13,12 +13,12 @@ import numpy as np
 from ...core import limits
 from ...core.errors import PosewrightError
 from ...core.formats.files import read_json, replacing
-from ...core.rigs.controls import Control
+from ...core.rigs.controls import Control, Handling
 from ...core.rigs.mapper import MAP_ROLES, BoneMap
-from .probing import Handling
 
 FORMAT = 1
 _KEY = "posewright_rig"
+_TABLES = ("hinges", "give", "slants")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,8 @@ class Record:
         entry |= {"bones": self.bones, "stand": self.stand}
         if self.handling:
             entry["controls"] = [[bone, control.kind, control.bone] for bone, control in self.handling.controls.items()]
-            entry["hinges"] = {role: axis.tolist() for role, axis in self.handling.hinges.items()}
+            for key in _TABLES:
+                entry[key] = {role: array.tolist() for role, array in getattr(self.handling, key).items()}
             entry["probed"] = self.handling.probed
         if armature.get(_KEY) != (text := json.dumps(entry)):
             armature[_KEY] = text
@@ -98,6 +99,6 @@ def _decoded(entry: dict[str, Any]) -> Record:
     handling = None
     if rows := entry.get("controls"):
         controls = {int(bone): Control(kind, int(follows)) for bone, kind, follows in rows}
-        hinges = {role: np.array(axis, dtype=float).reshape(3) for role, axis in entry["hinges"].items()}
-        handling = Handling(controls, hinges, bool(entry["probed"]))
+        tables = {key: {role: np.array(rows, float) for role, rows in entry[key].items()} for key in _TABLES}
+        handling = Handling(controls, bool(entry["probed"]), **tables)
     return Record(edits, str(entry["signature"]), bones, handling, entry["stand"])

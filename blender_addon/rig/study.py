@@ -8,11 +8,12 @@ import numpy as np
 from ...core.body.rotations import Array, unit
 from ...core.errors import PosewrightError
 from ...core.rigs.armature import Armature
+from ...core.rigs.controls import Handling
 from ...core.rigs.fit import Fit
 from ...core.rigs.mapper import BoneMap, map_bones
 from ...core.rigs.placing import Placer
 from ...core.rigs.skeleton import REQUIRED
-from .probing import Handling, find_handling
+from .probing import find_handling
 from .reading import read_armature, rest_matrices, rig_signature, skin_signature
 from .record import Record
 

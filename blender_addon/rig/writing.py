@@ -11,14 +11,14 @@ from mathutils import Matrix, Quaternion, Vector
 from ...core.body.rotations import Array
 from ...core.rigs.aiming import Aim
 from ...core.rigs.armature import Posture
-from ...core.rigs.controls import Controls, side_of_finger
+from ...core.rigs.controls import PLACED, Controls, Handling, side_of_finger
 from ...core.rigs.fit import Fit
-from .channels import set_location, set_rotation
+from .channels import set_location, set_rotation, set_scale
 from .reading import read_posture
 
-PLACED = ("carry", "root", "effector", "pole")
-"""The kinds of control whose location is part of the pose."""
-_MOST_PASSES = 8
+_USUAL_PASSES, _MOST_PASSES = 4, 12
+_GOOD_ENOUGH = 0.15
+"""Radians. After the usual passes, an error below this is mended without another look."""
 _CLOSE_ANGLE = 0.003
 _CLOSE_DISTANCE = 1e-4
 """Of a leg's length. A nearly straight IK limb magnifies every error in its target."""
@@ -35,8 +35,8 @@ def write_fingers(armature: bpy.types.Object, fit: Fit, controls: Controls, post
             _rest(bone, (rest.transposed() @ turn @ rest).to_quaternion())
         elif control.kind == "idle" and side_of_finger(skeleton, control.bone) is not None:
             _rest(bone, Quaternion())
-            if index != control.bone and tuple(bone.scale) != (1, 1, 1):  # Finger controls often curl by scale.
-                bone.scale = (1, 1, 1)
+            if index != control.bone:  # Finger controls often curl by scale.
+                set_scale(bone, Vector((1, 1, 1)))
 
 
 class BodyWriter:
@@ -56,15 +56,16 @@ class BodyWriter:
                 bone = int(rig.parents[bone])
         self.bones = {bone: armature.pose.bones[rig.names[bone]] for bone in sorted(needed)}
 
-    def write(self, posture: Posture, probed: bool) -> None:
-        aim = Aim(self.fit, self.controls, posture)
-        effects = self._constraint_effects() if probed else {}
+    def write(self, posture: Posture, handling: Handling) -> None:
+        aim = Aim(self.fit, handling, self.controls, posture)
+        effects = self._constraint_effects() if handling.probed else {}
         for bone in self.idle:
             _rest(bone, Quaternion())
         self._set(aim, effects, exact=True)
-        for _ in range(_MOST_PASSES if probed else 0):
-            aim.correct(read_posture(self.armature, self.rest, self.base))
-            if not self._set(aim, self._constraint_effects(), exact=False):
+        for passes in range(1, _MOST_PASSES if handling.probed else 0):
+            worst = aim.correct(read_posture(self.armature, self.rest, self.base))
+            changed = self._set(aim, self._constraint_effects(), exact=False)
+            if not changed or (passes >= _USUAL_PASSES and worst < _GOOD_ENOUGH):
                 break
 
     def _constraint_effects(self) -> dict[int, Matrix]:
@@ -80,17 +81,18 @@ class BodyWriter:
     def _set(self, aim: Aim, effects: dict[int, Matrix], exact: bool) -> bool:
         """Walk down the hierarchy, foreseeing where each bone will be. Says whether any control had to change."""
         angle, distance = (0, 0) if exact else (_CLOSE_ANGLE, _CLOSE_DISTANCE * self.fit.body.leg_length)
-        wanted = dict(
-            zip(self.controls, (self.base @ aim.motions() @ self.rest[list(self.controls)]).tolist(), strict=True)
-        )
+        matrices = self.base @ aim.motions(self.rest[list(self.controls)])
+        wanted = dict(zip(self.controls, matrices.tolist(), strict=True))
         parents, foreseen, changed = self.fit.skeleton.armature.parents, {}, False
         for index, bone in self.bones.items():
             parent, effect = foreseen.get(parents[index]), effects.get(index)
             if control := self.controls.get(index):
                 basis = _convert(bone, Matrix(wanted[index]), parent, invert=True)
-                location, rotation, _ = (effect.inverted_safe() @ basis if effect else basis).decompose()
+                location, rotation, scale = (effect.inverted_safe() @ basis if effect else basis).decompose()
                 if not bone.bone.use_connect:
                     changed |= set_location(bone, location if control.kind in PLACED else Vector(), distance)
+                if control.kind == "swivel":
+                    changed |= set_scale(bone, scale, angle / 30)
                 if control.kind != "pole":
                     changed |= set_rotation(bone, rotation, angle)
             foreseen[index] = _convert(bone, effect @ bone.matrix_basis if effect else bone.matrix_basis, parent)

@@ -4,72 +4,102 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..body.rotations import Array, cross, frame, from_rotvec, length, unit
+from ..body.rotations import Array, angle_between, cross, frame, from_rotvec, length, to_rotvec, unit
 from ..body.skeleton import FORWARD, INDEX, LEFT, UP
 from .armature import Posture
-from .controls import Controls
+from .controls import Controls, Handling
 from .fit import Fit
 from .rest import angle_about
 from .skeleton import LIMBS
 
 _HINGE_AXES = (cross(LEFT, FORWARD), cross(-LEFT, FORWARD), cross(UP, FORWARD), cross(UP, FORWARD))
+_CLEAR_BEND = np.radians(4)
+_WORTH_A_PASS = np.radians(0.5)
 
 
 @dataclass
 class _Limb:
     joints: list[int]
-    hinge: Array
-    """At rest."""
+    plane: Array
+    """How the plane through the three joints turns from its rest."""
+    bend: float
+    scale: float
+    """At which its IK chain must start, to end at its true length."""
+    slant: Array
     shift: Array = field(default_factory=lambda: np.zeros(3))
     """How far from the plan the limb really starts."""
     swivel: float = 0.0
+    twist: float = 0.0
+    """Of the lower segment, for a hand or foot that cannot roll by itself."""
 
 
 class Aim:
-    def __init__(self, fit: Fit, controls: Controls, posture: Posture) -> None:
+    def __init__(self, fit: Fit, handling: Handling, controls: Controls, posture: Posture) -> None:
         self._controls, self._posture, self._skeleton = controls, posture, fit.skeleton
         self._rest = fit.skeleton.armature.heads @ fit.axes + fit.origin
         self._shift = np.zeros(3)
-        self._limbs: dict[int, _Limb] = {}
-        """By role."""
+        self._limbs: dict[tuple[str, ...], _Limb] = {}
         for roles, axis in zip(LIMBS, _HINGE_AXES, strict=True):
-            if all(role in fit.skeleton.bones for role in roles):
-                limb = _Limb([fit.skeleton.bones[role] for role in roles], fit.rest[INDEX[roles[0]]] @ axis @ fit.axes)
-                self._limbs |= {INDEX[role]: limb for role in roles}
+            if handling.probed and all(role in fit.skeleton.bones for role in roles):
+                joints = [fit.skeleton.bones[role] for role in roles]
+                hinge = fit.rest[INDEX[roles[0]]] @ axis @ fit.axes
+                (start, middle, end), rest = posture.heads[joints], self._rest[joints]
+                turned = posture.turns[fit.skeleton.tree.parents[joints[1]]] @ hinge
+                # IK only bends about its hinge, so a limb that bends sideways is rolled to suit. Backwards it stays straight.
+                normal = cross(unit(middle - start), unit(end - middle))
+                if length(normal) > _CLEAR_BEND and angle_between(normal, turned) < np.radians(110):
+                    turned = unit(normal)
+                plane = frame(end - start, turned) @ frame(rest[2] - rest[0], hinge).T
+                bend = float(angle_about(turned, middle - start, end - middle))
+                give = float(np.interp(bend, *handling.give.get(roles[1], ([0], [1]))))
+                self._limbs[roles] = _Limb(joints, plane, bend, 1 / give, handling.slants.get(roles[1], np.eye(3)))
+        self._limb_of = {INDEX[role]: limb for roles, limb in self._limbs.items() for role in roles}
 
-    def motions(self) -> Array:
-        """(controls, 4, 4) the rigid motion of each control from its rest."""
+    def motions(self, rests: Array) -> Array:
+        """(controls, 4, 4) where the controls go, from their rest matrices."""
         bones = [control.bone for control in self._controls.values()]
         turns, heads = self._posture.turns[bones], self._posture.heads[bones]
+        offsets = rests[:, :3, 3] - self._rest[bones]
         for row, control in enumerate(self._controls.values()):
-            limb = self._limbs.get(self._skeleton.owners[control.bone])
+            limb = self._limb_of.get(self._skeleton.owners[control.bone])
             if control.kind == "root":
                 heads[row] += self._shift
             elif limb and control.kind == "effector":
                 heads[row] += limb.shift
-            elif limb and control.kind in ("pole", "seed") and control.bone != limb.joints[2]:
-                start, _, end = self._posture.heads[limb.joints]
-                if control.kind == "pole":  # It stays in the plane of the bend, on the outside.
-                    resting = frame(self._rest[limb.joints[2]] - self._rest[limb.joints[0]], limb.hinge)
-                    upper = self._posture.turns[self._skeleton.tree.parents[limb.joints[1]]]
-                    turns[row] = frame(end - start, upper @ limb.hinge) @ resting.T
+                turns[row] = turns[row] @ limb.slant.T
+            elif limb and control.kind in ("pole", "swivel", "seed") and control.bone != limb.joints[2]:
+                start, middle, end = self._posture.heads[limb.joints]
+                if control.kind == "seed" and control.bone == limb.joints[1]:
+                    turns[row] = from_rotvec(unit(end - middle) * limb.twist) @ turns[row]
                 swivel = from_rotvec(unit(end - start) * limb.swivel)
-                turns[row], heads[row] = swivel @ turns[row], start + limb.shift + swivel @ (heads[row] - start)
-        motions = np.tile(np.eye(4), (len(bones), 1, 1))
-        motions[:, :3, :3] = turns
-        motions[:, :3, 3] = heads - (turns @ self._rest[bones, :, None])[..., 0]
-        return motions
+                turns[row] = swivel @ (turns[row] if control.kind == "seed" else limb.plane)
+                turns[row] *= limb.scale if control.kind == "swivel" else 1
+                heads[row] = start + limb.shift + swivel @ (heads[row] - start)
+        matrices = rests.copy()
+        matrices[:, :3, :3] = turns @ rests[:, :3, :3]
+        matrices[:, :3, 3] = heads + (turns @ offsets[..., None])[..., 0]
+        return matrices
 
-    def correct(self, actual: Posture) -> None:
-        """Learn from the evaluated rig."""
-        planned, miss = self._posture.heads, np.zeros(3)
+    def correct(self, actual: Posture) -> float:
+        """Learn from the evaluated rig. Returns the worst angle by which a part of a limb is off."""
+        planned, miss, worst = self._posture.heads, np.zeros(3), 0.0
         if any(control.kind == "root" for control in self._controls.values()):
             thighs = [self._skeleton.bones[role] for role in ("thigh.L", "thigh.R")]
             miss = (planned[thighs] - actual.heads[thighs]).mean(0)
             self._shift += miss
-        for limb in {id(limb): limb for limb in self._limbs.values()}.values():
+        for limb in self._limbs.values():
             wanted, found = (heads[limb.joints[1:]] - heads[limb.joints[0]] for heads in (planned, actual.heads))
             limb.shift = actual.heads[limb.joints[0]] + miss - planned[limb.joints[0]]
             axis, span = unit(wanted[1]), length(wanted[0])
-            if length(found[1] - wanted[1]) < 0.01 * span and length(cross(wanted[0], axis)) > 0.03 * span:
-                limb.swivel += float(angle_about(axis, found[0], wanted[0]))
+            if length(found[1] - wanted[1]) < 0.01 * span and angle_between(found[0], wanted[0]) > _WORTH_A_PASS:
+                if limb.bend > _CLEAR_BEND:
+                    limb.swivel += float(angle_about(axis, found[0], wanted[0]))
+                limb.scale *= float(np.clip(span / length(found[0]), 0.98, 1.02))
+            lower, end = wanted[1] - wanted[0], limb.joints[2]
+            roll = to_rotvec(self._posture.turns[end] @ actual.turns[end].T)
+            errors = angle_between(np.array([found[0], found[1] - found[0]]), np.array([wanted[0], lower]))
+            lean = float(unit(roll) @ unit(lower))
+            if errors.max() < 4 * _WORTH_A_PASS < length(roll) and abs(lean) > 0.3:
+                limb.twist = float(np.clip(limb.twist + length(roll) / lean, -1, 1))
+            worst = max(worst, *errors, float(length(roll)))
+        return worst

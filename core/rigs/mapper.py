@@ -72,7 +72,7 @@ def _pairs(evidence: Evidence) -> tuple[list[_Pair], list[_Pair]]:
     found: dict[Kind, list[_Pair]] = {LEG: [], ARM: []}
     for parent in evidence.tree.order:
         long = [
-            child for child in evidence.tree.children[parent] if evidence.reach[child] > 0.1 * evidence.armature.size
+            child for child in evidence.tree.children[parent] if evidence.reach[child] > 0.05 * evidence.armature.size
         ]
         for a, b in _mirror_images(evidence, parent, long):
             midline = tuple((evidence.heads[a] + evidence.heads[b]) / 2)

@@ -5,7 +5,18 @@ from collections.abc import Collection
 import numpy as np
 
 from ..body.pose import Pose
-from ..body.rotations import Array, from_rotvec, inverse, length, rotate, shortest_arc, slerp, swing_twist, unit
+from ..body.rotations import (
+    Array,
+    cross_matrix,
+    from_rotvec,
+    inverse,
+    length,
+    rotate,
+    shortest_arc,
+    slerp,
+    swing_twist,
+    unit,
+)
 from ..body.skeleton import INDEX, PARENTS, SIDES
 from .armature import Posture
 from .fit import Fit
@@ -32,7 +43,8 @@ class Placer:
         self.bones = {*(bone for role, bone in skeleton.bones.items() if role in INDEX)}
         """The bones, fingers apart, that get a turn of their own."""
         self.bones.update(*self._bends.values(), *self._twists.values())
-        own = self.bones.union(*(hand.bones for hand in self.hands))
+        self.fingers = {bone for hand in self.hands for bone in hand.bones}
+        own = self.bones | self.fingers
         self._parents = np.arange(len(skeleton.armature.names))
         self._leaders = self._parents.copy()
         depths = np.zeros_like(self._parents)
@@ -83,13 +95,22 @@ class Placer:
 
     def _bending(self, role: str) -> list[int]:
         chain = self.fit.skeleton.chain(role)
-        return chain if len(chain) > 1 and self._free.issuperset(chain) else []
+        return chain if len(chain) > 1 and self._free.issuperset(chain) and self._links(role, chain).any() else []
 
     def _bent(self, role: str, chain: list[int], parts: Array) -> Array:
         """Turns that pass evenly from the part below, through this one, to the part above."""
         joint, places = INDEX[role], (np.arange(len(chain)) + 1) / (len(chain) + 1) * 2 - 1
         neighbours = parts[np.where(places < 0, joint - 1, joint + 1)]
-        return slerp(parts[joint], neighbours, np.abs(places))
+        turns = slerp(parts[joint], neighbours, np.abs(places))
+        # A curve is shorter or longer than the one bone that the pose has: bend it the least that makes up for that.
+        links = self._links(role, chain)
+        goal, damping = parts[joint] @ links.sum(0), (0.04 * length(links).sum()) ** 2 * np.eye(3)
+        for _ in range(3):
+            arms = rotate(turns, links)
+            levers = cross_matrix(arms)
+            pull = np.linalg.solve((levers @ inverse(levers)).sum(0) + damping, goal - arms.sum(0))
+            turns = from_rotvec(levers @ pull) @ turns
+        return turns
 
     def _twisting(self, role: str) -> dict[int, float]:
         """For each bone of a limb segment, its share of the twist between the segment's two ends."""
@@ -114,10 +135,11 @@ class Placer:
         _, twist = swing_twist(inverse(parts[base]) @ parts[tip], axis)
         return parts[joint] @ from_rotvec(axis * (twist.clip(-_MOST_TWIST, _MOST_TWIST) * shares)[:, None])
 
+    def _links(self, role: str, chain: list[int]) -> Array:
+        skeleton = self.fit.skeleton
+        return np.diff([*skeleton.armature.heads[chain], skeleton.joints[INDEX[role] + 1]], axis=0)
+
     def _on_course(self, role: str, chain: list[int], turns: Array, parts: Array) -> Array:
-        """Swing a chain as a whole, so that it ends where one straight bone would."""
-        skeleton, joint = self.fit.skeleton, INDEX[role]
-        links = np.diff([*skeleton.armature.heads[chain], skeleton.joints[joint + 1]], axis=0)
-        if not length(links.sum(0)) > 0:
-            return turns
-        return shortest_arc(rotate(turns, links).sum(0), parts[joint] @ links.sum(0)) @ turns
+        """Swing a chain as a whole, so that it points where one straight bone would."""
+        links = self._links(role, chain)
+        return shortest_arc(rotate(turns, links).sum(0), parts[INDEX[role]] @ links.sum(0)) @ turns

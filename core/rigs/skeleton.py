@@ -55,6 +55,11 @@ class Skeleton:
         return self.tree.between(self.bones[role], self.bones[after])[:-1]
 
     @cached_property
+    def lineage(self) -> set[int]:
+        """The mapped bones, and all that lie on the way to them from the hips."""
+        return {bone for first in self.bones.values() for bone in self.tree.above(first)}
+
+    @cached_property
     def top_of_chest(self) -> int:
         """The bone that carries the arms."""
         fork = self.tree.fork(self.bones["upper_arm.L"], self.bones["upper_arm.R"])
@@ -104,8 +109,7 @@ class Skeleton:
         on_axis = (distance < 0.08 * span) & (along < 0.97) & (middle > 0.05) & (middle < 1.05)
         on_axis &= off_centre < 0.2 * span if self.armature.skinned.any() else True
         near = np.isin(self.owners, [INDEX[role], PARENTS[INDEX[role]]])
-        taken = {bone for first in self.bones.values() for bone in self.tree.above(first)}
-        return [bone for bone in np.flatnonzero(on_axis & near).tolist() if bone not in taken]
+        return [bone for bone in np.flatnonzero(on_axis & near).tolist() if bone not in self.lineage]
 
     def _extent(self, role: str) -> Array:
         """From a limb's last bone to the end of its flesh."""

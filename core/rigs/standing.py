@@ -6,22 +6,11 @@ from ..body.pose import Pose
 from ..body.rotations import Array, angle_between, rotate, shortest_arc, unit
 from ..body.skeleton import INDEX, LEFT, UP
 from .armature import Posture
-from .controls import Controls
 from .fit import Fit
 from .skeleton import LIMBS
 
 _SEGMENTS = [INDEX[role] for limb in LIMBS for role in limb[:2]]
 _ALONG = np.repeat([LEFT, UP], 4, axis=0)
-
-
-def master_bone(fit: Fit, controls: Controls) -> int | None:
-    """The last bone at floor level above the hips' control. Animators place the whole character with it."""
-    rig = fit.skeleton.armature
-    bone = next((bone for bone, control in controls.items() if control.kind == "root"), fit.skeleton.bones["hips"])
-    while (bone := int(rig.parents[bone])) >= 0:
-        if rig.heads[bone, 2] < 0.25 * fit.body.leg_length:
-            return bone
-    return None
 
 
 def stand_up(fit: Fit, world: Array, posture: Posture) -> Array:

@@ -98,7 +98,7 @@ def _members(armature: Armature) -> Array:
             continue
         twins = np.flatnonzero(skinned & (length(heads - heads[bone]) < _SAME_PLACE * armature.size)).tolist()
         shadow = bool(twins) and all(rig.fork(bone, twin) not in (bone, twin) for twin in twins)
-        aside = length(heads[bone] - np.median(heads[carries], axis=0)) > 0.3 * armature.size
+        aside = length(heads[bone] - (heads[carries].min(0) + heads[carries].max(0)) / 2) > 0.25 * armature.size
         holder = aside and (parent < 0 or not members[parent]) and carries[rig.children[bone]].sum() > 3
         members[bone] = not (shadow or holder)
     return members | skinned
