@@ -13,7 +13,7 @@ from ...core.body.rotations import Array, length
 from ...core.errors import PosewrightError
 from ...core.rigs import standing
 from ...core.rigs.armature import Posture
-from ...core.rigs.controls import PLACED, Controls, roles_driven, side_of_finger
+from ...core.rigs.controls import PLACED, UNTURNED, Controls, roles_driven, side_of_finger
 from ...core.rigs.placing import Hands
 from ..compat import fcurves_of
 from .channels import Channel, Snapshot, can_move, can_turn, rotation_name
@@ -54,7 +54,7 @@ class Character:
     @cached_property
     def body(self) -> Body:
         """In world metres."""
-        return self._fit.body.scaled(self._scale)
+        return self._study.body.scaled(self._scale)
 
     @property
     def bone_map(self) -> dict[str, str]:
@@ -149,7 +149,7 @@ class Character:
                 ("location", can_move(bone), control.kind in PLACED or location.length > 0),
                 (
                     rotation_name(bone),
-                    can_turn(bone) and control.kind != "pole",
+                    can_turn(bone) and control.kind not in UNTURNED,
                     control.kind != "idle" or rotation.angle > 0,
                 ),
                 ("scale", (curls or swivel) and not all(bone.lock_scale), swivel or tuple(bone.scale) != (1, 1, 1)),

@@ -39,6 +39,7 @@ class Mechanisms:
         """Bones that something other than their parent moves."""
         self.driven: set[int] = set()
         self.ik_links: set[int] = set()
+        self.ik_targets: set[str] = set()
         self._switches: list[tuple[int, Switch]] = []
         for number, bone in enumerate(self.bones):
             for constraint in bone.constraints:
@@ -87,6 +88,7 @@ class Mechanisms:
             moved += moved[0].parent_recursive
             moved = moved[not getattr(constraint, "use_tail", True) :][: constraint.chain_count or None]
         if constraint.type == "IK":
+            self.ik_targets.add(constraint.subtarget)
             targets.append((constraint.pole_target, constraint.pole_subtarget))
             self.ik_links.update(self._index[link.name] for link in moved)
         sources = {self._index[name] for target, name in targets if target == armature and name in self._index}

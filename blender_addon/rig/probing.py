@@ -169,7 +169,11 @@ class _Probe:
                 joints = moves[bone][1]
                 if swivels(base.heads[joints], shifted[joints]):
                     claims.setdefault(joints[1], []).append(bone)
-        return {min(rivals, key=self.ranks.__getitem__): Control("pole", middle) for middle, rivals in claims.items()}
+        poles = {min(rivals, key=self.ranks.__getitem__): middle for middle, rivals in claims.items()}
+        targets = self.mechanisms.ik_targets
+        return {
+            b: Control("magnet" if self.bones[b].name in targets else "pole", middle) for b, middle in poles.items()
+        }
 
     def _links(self) -> Controls:
         """The links of IK chains that an animator can turn."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import bpy
 import numpy as np
 
+from ...core.body.body import Body
 from ...core.body.rotations import Array, unit
 from ...core.errors import PosewrightError
 from ...core.rigs.armature import Armature
@@ -13,6 +14,7 @@ from ...core.rigs.fit import Fit
 from ...core.rigs.mapper import BoneMap, map_bones
 from ...core.rigs.placing import Placer
 from ...core.rigs.skeleton import REQUIRED
+from ...core.transfer.volume import fitted_body
 from .probing import find_handling
 from .reading import read_armature, rest_matrices, rig_signature, skin_signature
 from .record import Record
@@ -27,6 +29,8 @@ class Study:
     record: Record
     handling: Handling
     placer: Placer
+    body: Body
+    """In the armature's units."""
     rest: Array
     """(bones, 4, 4)"""
 
@@ -59,7 +63,8 @@ def _study(armature: bpy.types.Object, record: Record, signature: str) -> Study:
         fit = Fit(rig, bones, up, handling.hinges)
     free = {control.bone for control in handling.controls.values() if control.kind in ("turn", "carry")}
     record = replace(record, signature=signature, bones=bones, handling=handling)
-    return Study(record, handling, Placer(fit, free), rest_matrices(armature))
+    placer = Placer(fit, free)
+    return Study(record, handling, placer, fitted_body(placer), rest_matrices(armature))
 
 
 def _mapped(rig: Armature, edits: BoneMap, up: Array) -> BoneMap:

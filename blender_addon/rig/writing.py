@@ -11,7 +11,7 @@ from mathutils import Matrix, Quaternion, Vector
 from ...core.body.rotations import Array
 from ...core.rigs.aiming import Aim
 from ...core.rigs.armature import Posture
-from ...core.rigs.controls import PLACED, Controls, Handling, side_of_finger
+from ...core.rigs.controls import PLACED, UNTURNED, Controls, Handling, side_of_finger
 from ...core.rigs.fit import Fit
 from .channels import set_location, set_rotation, set_scale
 from .reading import read_posture
@@ -93,7 +93,7 @@ class BodyWriter:
                     changed |= set_location(bone, location if control.kind in PLACED else Vector(), distance)
                 if control.kind == "swivel":
                     changed |= set_scale(bone, scale, angle / 30)
-                if control.kind != "pole":
+                if control.kind not in UNTURNED:
                     changed |= set_rotation(bone, rotation, angle)
             foreseen[index] = _convert(bone, effect @ bone.matrix_basis if effect else bone.matrix_basis, parent)
         return changed

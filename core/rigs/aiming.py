@@ -4,16 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..body.rotations import Array, angle_between, cross, frame, from_rotvec, length, to_rotvec, unit
+from ..body.rotations import Array, angle_between, cross, frame, from_rotvec, length, shortest_arc, to_rotvec, unit
 from ..body.skeleton import FORWARD, INDEX, LEFT, UP
 from .armature import Posture
-from .controls import Controls, Handling
+from .controls import Control, Controls, Handling
 from .fit import Fit
 from .rest import angle_about
 from .skeleton import LIMBS
 
 _HINGE_AXES = (cross(LEFT, FORWARD), cross(-LEFT, FORWARD), cross(UP, FORWARD), cross(UP, FORWARD))
 _CLEAR_BEND = np.radians(4)
+_MOST_TWIST = np.radians(45)
 _WORTH_A_PASS = np.radians(0.5)
 
 
@@ -26,6 +27,8 @@ class _Limb:
     scale: float
     """At which its IK chain must start, to end at its true length."""
     slant: Array
+    normal: Array
+    """Of the palm or sole, at rest."""
     shift: Array = field(default_factory=lambda: np.zeros(3))
     """How far from the plan the limb really starts."""
     swivel: float = 0.0
@@ -45,14 +48,21 @@ class Aim:
                 hinge = fit.rest[INDEX[roles[0]]] @ axis @ fit.axes
                 (start, middle, end), rest = posture.heads[joints], self._rest[joints]
                 turned = posture.turns[fit.skeleton.tree.parents[joints[1]]] @ hinge
-                # IK only bends about its hinge, so a limb that bends sideways is rolled to suit. Backwards it stays straight.
+                # IK bends only about its hinge: roll a limb that bends sideways, and leave a backward one straight.
                 normal = cross(unit(middle - start), unit(end - middle))
                 if length(normal) > _CLEAR_BEND and angle_between(normal, turned) < np.radians(110):
                     turned = unit(normal)
                 plane = frame(end - start, turned) @ frame(rest[2] - rest[0], hinge).T
                 bend = float(angle_about(turned, middle - start, end - middle))
                 give = float(np.interp(bend, *handling.give.get(roles[1], ([0], [1]))))
-                self._limbs[roles] = _Limb(joints, plane, bend, 1 / give, handling.slants.get(roles[1], np.eye(3)))
+                self._limbs[roles] = _Limb(
+                    joints,
+                    plane,
+                    bend,
+                    1 / give,
+                    handling.slants.get(roles[1], np.eye(3)),
+                    fit.rest[INDEX[roles[2]]] @ UP @ fit.axes,
+                )
         self._limb_of = {INDEX[role]: limb for roles, limb in self._limbs.items() for role in roles}
 
     def motions(self, rests: Array) -> Array:
@@ -67,10 +77,11 @@ class Aim:
             elif limb and control.kind == "effector":
                 heads[row] += limb.shift
                 turns[row] = turns[row] @ limb.slant.T
-            elif limb and control.kind in ("pole", "swivel", "seed") and control.bone != limb.joints[2]:
+            elif limb and control.kind in ("pole", "magnet", "swivel", "seed") and control.bone != limb.joints[2]:
                 start, middle, end = self._posture.heads[limb.joints]
                 if control.kind == "seed" and control.bone == limb.joints[1]:
                     turns[row] = from_rotvec(unit(end - middle) * limb.twist) @ turns[row]
+                offsets[row] *= 4 if control.kind == "magnet" else 1
                 swivel = from_rotvec(unit(end - start) * limb.swivel)
                 turns[row] = swivel @ (turns[row] if control.kind == "seed" else limb.plane)
                 turns[row] *= limb.scale if control.kind == "swivel" else 1
@@ -98,8 +109,17 @@ class Aim:
             lower, end = wanted[1] - wanted[0], limb.joints[2]
             roll = to_rotvec(self._posture.turns[end] @ actual.turns[end].T)
             errors = angle_between(np.array([found[0], found[1] - found[0]]), np.array([wanted[0], lower]))
-            lean = float(unit(roll) @ unit(lower))
-            if errors.max() < 4 * _WORTH_A_PASS < length(roll) and abs(lean) > 0.3:
-                limb.twist = float(np.clip(limb.twist + length(roll) / lean, -1, 1))
+            if Control("seed", end) in self._controls.values() and errors.max() < 4 * _WORTH_A_PASS < length(roll):
+                self._roll_end(limb, roll, unit(lower), actual.turns[end])
             worst = max(worst, *errors, float(length(roll)))
         return worst
+
+    def _roll_end(self, limb: _Limb, roll: Array, lower: Array, actual: Array) -> None:
+        """IK cannot roll the last link. Twist the lower segment as far as it bears, then give up the toes' heading."""
+        lean = float(unit(roll) @ lower)
+        if abs(lean) > 0.3 and abs(limb.twist) < _MOST_TWIST:
+            limb.twist = float(np.clip(limb.twist + length(roll) / lean, -_MOST_TWIST, _MOST_TWIST))
+        else:
+            wanted = self._posture.turns[limb.joints[2]]
+            tilt = shortest_arc(wanted.T @ actual @ limb.normal, limb.normal)
+            limb.slant = limb.slant @ tilt.T

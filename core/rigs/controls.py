@@ -18,13 +18,15 @@ Kind = Literal[
     "carry",  # and its position too
     "effector",  # the target of an IK limb
     "pole",  # its pole
+    "magnet",  # a second target in the place of a pole, which pulls harder from farther away
     "swivel",  # turns an IK limb about its own line
     "seed",  # a link of an IK chain, from which the solver starts
     "finger",  # takes its bone's rotation relative to the bone before
     "idle",  # would disturb the pose, so it goes to rest
 ]
-PLACED = ("root", "carry", "effector", "pole")
+PLACED = ("root", "carry", "effector", "pole", "magnet")
 """The kinds whose location is part of the pose."""
+UNTURNED = ("pole", "magnet")
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def roles_driven(skeleton: Skeleton, control: Control) -> set[str]:
     """The roles that change with a control. Fingers count as none."""
     role = ROLES[skeleton.owners[control.bone]]
     limb = next((limb for limb in LIMBS if role in limb), ())
-    if control.kind in ("effector", "pole", "swivel"):
+    if control.kind in ("effector", "pole", "magnet", "swivel"):
         return set(limb if control.kind == "effector" else limb[:2])
     return {role} if side_of_finger(skeleton, control.bone) is None else set()
 
