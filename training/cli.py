@@ -12,6 +12,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "prepare": {
         "examples": "direct.examples:prepare",
         "mocap": "data.mocap:prepare",
+        "photographs": "data.photographs:prepare",
         "vectors": "wgan.vectors:train",
     },
     "train": {

@@ -72,6 +72,14 @@ def _foreign(run: Path) -> PosewrightError:
     return PosewrightError(f"The checkpoint in {run} belongs to another network.")
 
 
+def load_weights(network: torch.nn.Module, path: Path) -> None:
+    """From a plain safetensors file of its state."""
+    try:
+        network.load_state_dict(safetensors.torch.load(path.read_bytes()))
+    except (safetensors.SafetensorError, RuntimeError) as error:
+        raise PosewrightError(f"{path} is damaged, or holds the weights of another network.") from error
+
+
 def flatten(optimiser: torch.optim.Optimizer) -> dict[str, torch.Tensor]:
     state = optimiser.state_dict()["state"]
     return {f"{index}.{name}": tensor for index, moments in state.items() for name, tensor in moments.items()}

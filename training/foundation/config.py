@@ -41,9 +41,7 @@ class TrainConfig:
 
     def __post_init__(self) -> None:
         self.require_positive("steps", "minutes", "batch", "learning_rate", "log_every", "save_every")
-        for name in ("seed", "warmup", "weight_decay", "clip"):
-            if not getattr(self, name) >= 0:
-                raise PosewrightError(f"{flag(name)} must not be negative.")
+        self.require_not_negative("seed", "warmup", "weight_decay", "clip")
         if not (0 <= self.cooldown <= 1 and all(0 <= decay < 1 for decay in (self.average, *self.betas))):
             raise PosewrightError("--cooldown, --average and --betas must lie between 0 and 1.")
 
@@ -51,6 +49,11 @@ class TrainConfig:
         for name in names:
             if getattr(self, name) is not None and not getattr(self, name) > 0:
                 raise PosewrightError(f"{flag(name)} must be above zero.")
+
+    def require_not_negative(self, *names: str) -> None:
+        for name in names:
+            if not (getattr(self, name) or 0) >= 0:
+                raise PosewrightError(f"{flag(name)} must not be negative.")
 
     def rate_factor(self, step: int) -> float:
         """The share of the peak learning rate. It is flat in the middle, so a resumed run may change its length."""

@@ -16,6 +16,7 @@ from ..foundation import option
 from ..foundation.report import report
 from . import plots
 from .measures import Yardstick, placed
+from .train import STAGES
 
 _INTERPOLATED = (
     ("The man is standing on the beach", "The man is holding a surfboard"),
@@ -70,7 +71,7 @@ def _check(config: EvaluateConfig) -> None:
         if not (folder / "wgan.onnx").is_file():
             raise PosewrightError(f"{folder} holds no wgan.onnx: run `posewright-train export wgan` first.")
     for run in config.run:
-        if not (run / plots.STAGES[0]).is_dir():
+        if not any((run / stage).is_dir() for stage in STAGES):
             raise PosewrightError(f"{run} holds no run of `posewright-train train wgan`.")
 
 

@@ -64,4 +64,5 @@ def losses(path: Path, runs: Sequence[Path]) -> None:
             plot.set_title(f"{stage}, {title}", fontsize=10)
             if plot.lines:
                 plot.legend(fontsize=7)
+            plot.set_visible(bool(plot.lines))
     figure.savefig(path)

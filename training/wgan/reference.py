@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import safetensors
-import safetensors.torch
-
 from ...core.engines.sentences import SentenceVectors
-from ...core.errors import PosewrightError
 from ...core.networks.wgan import Generator
 from ..foundation import option
+from ..foundation.checkpoint import load_weights
 from .train import export_generator
 
 
@@ -24,8 +21,5 @@ def convert(config: ReferenceConfig) -> None:
     """Write a generator that was trained elsewhere into a model folder."""
     vectors = SentenceVectors(config.vectors)
     generator = Generator(sentence=vectors.dimension)
-    try:
-        generator.load_state_dict(safetensors.torch.load_file(config.generator))
-    except (safetensors.SafetensorError, RuntimeError) as error:
-        raise PosewrightError(f"{config.generator} is damaged, or is not a generator for these vectors.") from error
+    load_weights(generator, config.generator)
     export_generator(generator, vectors, config.out)

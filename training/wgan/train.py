@@ -3,6 +3,7 @@
 import copy
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from ...core.networks.wgan import Generator
 from ...core.runtime import SHIPPED
 from ..data.coco import People, read_people
 from ..foundation import Checkpoint, TrainConfig, fit, option
+from ..foundation.checkpoint import load_weights
 from ..foundation.export import ExportConfig, export
 from ..foundation.trainer import to_batch
 from .batches import Batches, heatmaps
@@ -33,7 +35,8 @@ class WganConfig(TrainConfig):
     variant: Variant = option("lp", "one-sided Lipschitz penalty, gradient penalty, or the vanilla GAN")
     width: int = option(32, "channels of the layers next to the heatmaps")
     critic_steps: int = option(5, "for each step of the generator")
-    pretrain_steps: int = option(76_500, "critic steps of the unconditional stage")
+    start: Path | None = option(None, "go on from the generator.safetensors and critic.safetensors in this folder")
+    pretrain_steps: int = option(76_500, "critic steps of the unconditional stage; 0 skips it")
     pretrain_rate: float = option(2e-4, "its learning rate")
     pretrain_penalty: float = option(10.0, "its lambda")
     penalty: float | None = option(None, "lambda of the conditional stage; 150 for lp and 20 for gp unless given")
@@ -51,12 +54,14 @@ class WganConfig(TrainConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_positive("width", "critic_steps", "pretrain_steps", "pretrain_rate")
+        self.require_positive("width", "critic_steps", "pretrain_rate")
+        self.require_not_negative("pretrain_steps", "pretrain_penalty", "penalty")
 
     def stage(self, conditional: bool) -> "WganConfig":
         run = self.run / STAGES[conditional]
         if conditional:
-            return replace(self, run=run, penalty=self.penalty or (20 if self.variant == "gp" else 150))
+            usual = 20 if self.variant == "gp" else 150
+            return replace(self, run=run, penalty=usual if self.penalty is None else self.penalty)
         rate, penalty = self.pretrain_rate, self.pretrain_penalty
         return replace(self, run=run, steps=self.pretrain_steps, learning_rate=rate, penalty=penalty)
 
@@ -66,17 +71,24 @@ def train(config: WganConfig) -> None:
     vectors = SentenceVectors(config.vectors)
     people = read_people(config.coco, "train", weak_captions=config.weak_captions)
     held_out = read_people(config.coco, "val")
-    started = time.monotonic()
-    pretrained = _train_stage(config.stage(False), people, held_out, vectors, None)
-    left = config.minutes and max(config.minutes - (time.monotonic() - started) / 60, 1e-6)
-    if Checkpoint.load(config.stage(False).run).step >= config.pretrain_steps:
-        _train_stage(replace(config.stage(True), minutes=left), people, held_out, vectors, pretrained)
+    stage = partial(_train_stage, people=people, held_out=held_out, vectors=vectors)
+    pretrained, minutes, started = None, config.minutes, time.monotonic()
+    if config.pretrain_steps and not config.start:
+        pretrained = stage(config.stage(False), conditional=False)
+        if Checkpoint.load(config.stage(False).run).step < config.pretrain_steps:
+            return
+        minutes = minutes and max(minutes - (time.monotonic() - started) / 60, 1e-6)
+    stage(replace(config.stage(True), minutes=minutes), conditional=True, pretrained=pretrained)
 
 
 def _train_stage(
-    config: WganConfig, people: People, held_out: People, vectors: SentenceVectors, pretrained: Gan | None
+    config: WganConfig,
+    people: People,
+    held_out: People,
+    vectors: SentenceVectors,
+    conditional: bool,
+    pretrained: Gan | None = None,
 ) -> Gan:
-    conditional = pretrained is not None
     test = Batches(held_out, vectors, config.batch, captioned=conditional)(np.random.default_rng(0))
     batches = Batches(people, vectors, config.batch, captioned=conditional)
 
@@ -85,6 +97,9 @@ def _train_stage(
         if pretrained:
             gan.load_state_dict(pretrained.state_dict())
             gan.reset_text()
+        elif config.start:
+            load_weights(gan.generator, config.start / "generator.safetensors")
+            load_weights(gan.critic, config.start / "critic.safetensors")
         return gan
 
     def validate(gan: Gan) -> dict[str, float]:
