@@ -80,6 +80,8 @@ def _parser(model: str, device: str) -> argparse.ArgumentParser:
         add("--model", default=model, metavar="DIR", help="a folder from `posewright-train export`")
         add("--overwrite", action="store_true", help="allow an output to replace an input file")
 
+    if not Path(__file__).with_name("packager.py").exists():  # the extension cannot build itself
+        return parser
     add = command(package).add_argument
     add("--platform", action="append", help="linux-x64, windows-x64 or macos-arm64; may be repeated (all)")
     add("--python", action="append", metavar="X.Y", help="a Blender's Python to bundle wheels for (3.11 and 3.13)")

@@ -5,6 +5,7 @@ This is where models load, on first use, so Blender's own process reaches it onl
 
 import importlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -38,7 +39,7 @@ class Pipeline:
             for start in range(0, len(sources), size):
                 batch = sources[start : start + size]
                 for source, generated in zip(batch, self._make(batch, request.engine), strict=True):
-                    yield Result(generated, _fitted(source, generated, request.target))
+                    yield self._fit(source, generated, request.target)
 
     def _make(self, sources: list[Any], engine: str) -> list[Generated]:
         """Canonical poses for sources of one kind."""
@@ -48,8 +49,20 @@ class Pipeline:
             case Lift():
                 return self._maker("lift").lift(sources)
             case Copy():
-                return [Generated(_canonical(copy), prompt="", seed=0, engine="copy") for copy in sources]
+                return [
+                    Generated(_canonical(copy), prompt="", seed=0, engine="copy", hands=copy.hands) for copy in sources
+                ]
         return sources
+
+    def _fit(self, source: Source, generated: Generated, target: Target | None) -> Result:
+        if target is None:
+            return Result(generated, generated.pose)
+        from .transfer.adaptation import adapt, bearing_hands
+
+        pose, body = (source.pose, source.body) if isinstance(source, Copy) else (generated.pose, CANONICAL)
+        if target.adapt:
+            generated = replace(generated, hands=bearing_hands(pose, generated.hands, generated.facts, body))
+        return Result(generated, adapt(pose, target, generated.facts, body, generated.hands, self._runtime))
 
     def _maker(self, name: str) -> Any:
         if name not in self._makers:
@@ -70,13 +83,3 @@ def _pipeline(model: str, device: str) -> Pipeline:
 
 def _canonical(copy: Copy) -> Pose:
     return Pose(copy.pose.rotations, copy.pose.root * CANONICAL.leg_length / copy.body.leg_length)
-
-
-def _fitted(source: Source, generated: Generated, target: Target | None) -> Pose:
-    if target is None:
-        return generated.pose
-    from .transfer import adapt
-
-    if isinstance(source, Copy):
-        return adapt(source.pose, target, source=source.body)
-    return adapt(generated.pose, target, facts=generated.facts)

@@ -31,6 +31,7 @@ class Copy:
 
     pose: Pose
     body: Body
+    hands: tuple[str, str] = Generated.hands
 
 
 Source = Draw | Lift | Copy | Generated

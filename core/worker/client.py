@@ -27,7 +27,7 @@ class Worker:
         self.python = python
         self._child: Child | None = None
         self._greeted = False
-        self._heard = 0.0
+        self._silence = self._polled = 0.0
         self._job: Job | None = None
 
     @property
@@ -49,7 +49,7 @@ class Worker:
             self._job.cancel()
         self.start()
         assert self._child
-        self._job, self._heard = Job(self, len(request.sources)), time.monotonic()
+        self._job, self._silence, self._polled = Job(self, len(request.sources)), 0.0, time.monotonic()
         if request.sources:
             self._child.send(encode(request))
         if self._greeted:
@@ -102,19 +102,21 @@ class Worker:
             if not self._greeted:
                 raise self._unfit("it ended at once") from None
             raise PosewrightError("The worker process stopped unexpectedly; try again to restart it.") from None
+        # A caller that was busy, or a laptop that slept, says nothing about the worker.
+        before, self._polled = self._polled, time.monotonic()
+        self._silence += min(self._polled - before, 1.0)
         for line in lines:
             if line.startswith(bootstrap.GREETING):
                 if objection := line.removeprefix(bootstrap.GREETING).decode():
                     raise self._unfit(objection)
-                self._greeted, self._heard = True, time.monotonic()
+                self._greeted, self._silence = True, 0.0
             elif line.startswith(MARK):
-                self._heard = time.monotonic()
+                self._silence = 0.0
                 yield decode(line)
-        silence = time.monotonic() - self._heard
         if not self._greeted:
-            if silence > START_TIMEOUT:
+            if self._silence > START_TIMEOUT:
                 raise self._unfit("it does not answer")
-        elif silence > SILENCE_TIMEOUT:
+        elif self._silence > SILENCE_TIMEOUT:
             raise PosewrightError(f"The worker process hung for {SILENCE_TIMEOUT:g} seconds; try again to restart it.")
         else:
             self._child.flush()

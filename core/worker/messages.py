@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..body.body import Body
+from ..body.body import Body, Flesh
 from ..body.pose import Pose
 from ..engines.draw import Draw, Generated
 from ..request import Copy, Lift, Request, Result, Target
@@ -23,7 +23,9 @@ class Failure:
     message: str
 
 
-_TYPES = {kind.__name__: kind for kind in (Body, Copy, Draw, Failure, Generated, Lift, Pose, Request, Result, Target)}
+_TYPES = {
+    kind.__name__: kind for kind in (Body, Copy, Draw, Failure, Flesh, Generated, Lift, Pose, Request, Result, Target)
+}
 
 
 def encode(message: Request | Result | Failure) -> bytes:
@@ -38,12 +40,12 @@ def _flatten(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray):
-        return {"shape": value.shape, "floats": base64.b64encode(value.astype("<f8").tobytes()).decode()}
+        return {"dtype": value.dtype.str, "shape": value.shape, "bytes": base64.b64encode(value.tobytes()).decode()}
     return {"type": type(value).__name__, **vars(value)}
 
 
 def _rebuild(fields: dict[str, Any]) -> Any:
-    if "floats" in fields:
-        return np.frombuffer(base64.b64decode(fields["floats"]), "<f8").reshape(fields["shape"]).copy()
+    if "dtype" in fields:
+        return np.frombuffer(base64.b64decode(fields["bytes"]), fields["dtype"]).reshape(fields["shape"]).copy()
     kind: Any = _TYPES[fields.pop("type")]
     return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})

@@ -174,8 +174,13 @@ def test_a_python_that_is_no_program_is_named(tmp_path):
             Worker(str(path)).run(echo())
 
 
-def test_it_opens_no_socket(worker):
-    assert works(worker)
+def test_it_opens_no_socket_and_keeps_no_telemetry(worker, tmp_path, monkeypatch):
+    """onnxruntime would store a device identifier in the home folder, and upload events."""
+    for name in "ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "XDG_DATA_HOME", "CI":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert worker.run(Request([Draw("a skier")], "keypoints", device="cpu"))
+    assert not list(tmp_path.iterdir())
     opened = [link for link in Path(f"/proc/{worker.pid}/fd").iterdir() if int(link.name) > 2]
     assert opened
     assert not any(str(link.readlink()).startswith("socket:") for link in opened)
