@@ -17,6 +17,7 @@ from .. import assets, keys, preferences
 from ..posing import Options, Posing
 from ..render import render
 from ..rig import Character
+from ..rig.channels import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,14 @@ class Take:
         slots = [(row, self._frame(row, sample)) for row, sample in product(rows, range(self.batch.count))]
         standing = Posing(character, Options(adapt=self.adapt))
         results = preferences.worker().stream(self.batch.request(rows, standing.target))
+        start = Snapshot(character.armature.pose.bones[bone] for bone in {bone for bone, _ in character.channels()})
         posings = self._placements(standing, [frame for _, frame in slots])
         if not self.library:
             _key_into_copy(character.armature)
         for (row, frame), result in zip(slots, results, strict=True):
+            if frame is not None:
+                bpy.context.scene.frame_set(frame)
+            start.restore()  # controls are solved from where they are, and a row must not depend on the one before
             try:
                 kept = self._keep(posings.get(frame, standing), result, row, frame)
             except PosewrightError as error:
@@ -76,8 +81,6 @@ class Take:
         self, posing: Posing, result: Result, row: Row, frame: int | None
     ) -> tuple[Image | None, bpy.types.Action | None]:
         armature, picture = posing.character.armature, None
-        if frame is not None:
-            bpy.context.scene.frame_set(frame)
         channels = posing.write(result)
         if self.picture_size:
             picture = render(armature, self.picture_size, space=posing.character.space)
