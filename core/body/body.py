@@ -76,7 +76,7 @@ class Body:
     """(capsules,)"""
     flesh: Flesh | None = None
     missing: tuple[str, ...] = ()
-    """Roles that the character's rig has no bone for, and so cannot bend."""
+    """Roles of the limbs that the character's rig has no bone for, and so cannot bend."""
 
     @property
     def height(self) -> float:

@@ -1,5 +1,1 @@
 """Carrying a pose to a body of other proportions, so that it keeps its meaning."""
-
-from .adaptation import adapt
-
-__all__ = ["adapt"]

@@ -42,7 +42,7 @@ def adapt(
 ) -> Pose:
     """`pose`, which is for the body `source`, on the target's body. Without a runtime the solver works alone."""
     own, surface = surface_of(source, hands), surface_of(target.body, hands)
-    current = target.current and target.current.raised(-target.floor)
+    current = None if target.current is None else target.current.raised(-target.floor)
     if target.adapt:
         pose = _closed(pose, facts, source)
     support = Support.of(pose, own, facts)
@@ -50,14 +50,17 @@ def adapt(
     fitted = copied(start, own, surface, support)
     if target.adapt:
         fitted = _solved(fitted, pose, replace(target, current=current), surface, support, Links.of(pose, own, facts))
-    if current and target.pins:
+    if current is not None and target.pins:
         fitted = edits.pinned(fitted, current, target.pins, target.body)
     return fitted.raised(target.floor)
 
 
 def bearing_hands(pose: Pose, hands: Hands, facts: Facts = (), source: Body = CANONICAL) -> Hands:
-    """The hand shapes to adapt a pose with: relaxed fingers lie flat under a palm on the floor."""
-    return Support.of(pose, surface_of(source, hands), facts).spread(hands)
+    """The hand shapes to adapt a pose with: relaxed fingers lie flat where a palm lies on something."""
+    surface = surface_of(source, hands)
+    lying = Support.of(pose, surface, facts).palms | Links.of(pose, surface, facts).palms
+    left, right = ("flat" if on and shape == "relaxed" else shape for shape, on in zip(hands, lying, strict=True))
+    return left, right
 
 
 def copied(pose: Pose, own: Surface, surface: Surface, support: Support) -> Pose:
@@ -100,7 +103,7 @@ def _solved(start: Pose, pose: Pose, target: Target, surface: Surface, support: 
             support, weights = replace(support, flat=0 * support.flat), 0 * weights
 
     terms: list[Term] = []
-    if target.current and target.pins:
+    if target.current is not None and target.pins:
         pinned = np.array([role in target.pins for role in ROLES])
         held = ~(MOVED_BY @ ~pinned)  # pinned together with everything that carries them
         start = edits.merged(start, target.current, [role for role, fixed in zip(ROLES, held, strict=True) if fixed])

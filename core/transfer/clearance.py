@@ -13,8 +13,8 @@ from .terms import rules, weighted, yielding
 
 _ARM, _LEG = ("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot")
 _COLLIDING = [
-    *product(sided(*_ARM), ["pelvis", "belly", "ribs", "head", *sided("haunch", *_LEG)]),
-    *product(sided("forearm", "hand"), ["chest", "neck"]),
+    *product(sided(*_ARM), [*TRUNK, "head", *sided("haunch", *_LEG)]),
+    *product(sided("forearm", "hand"), ["neck"]),
     *product(sided(*_LEG), ["head", *TRUNK[2:]]),
     *product(sided("shin", "foot"), TRUNK[:2]),
     *((f"{left}.L", f"{right}.R") for limb in (_ARM, _LEG) for left, right in product(limb, limb)),

@@ -12,7 +12,7 @@ from ..facts.vocabulary import Facts, slot_of
 from ..solver.physics import physics_of
 from ..solver.rules import TERMS, WORLD, Rules, direction, frames_of
 from .links import TOUCHING
-from .surface import PARTS, TRUNK, Hands, Surface, fixed_to, sided
+from .surface import PARTS, TRUNK, Surface, fixed_to, sided
 from .terms import fade, rules, weighted, yielding
 
 # The places that a body rests on: their parts, and how hard they pull towards the floor.
@@ -79,10 +79,10 @@ class Support:
         """(sides,) the feet that bear weight."""
         return self.weights[_FEET] > 0.5
 
-    def spread(self, hands: Hands) -> Hands:
-        """Relaxed fingers lie flat under a palm that bears weight."""
-        shapes = ["flat" if on and s == "relaxed" else s for s, on in zip(hands, self.flat[-2:] > 0.5, strict=True)]
-        return shapes[0], shapes[1]
+    @property
+    def palms(self) -> Array:
+        """(sides,) the palms that lie on the floor."""
+        return self.flat[-2:] > 0.5
 
     def levelling(self, missing: tuple[str, ...]) -> Rules:
         """Rules that keep flat what is flat on the floor."""

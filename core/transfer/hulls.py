@@ -79,18 +79,21 @@ def gaps(hulls: Array, pairs: Array, normals: Array, softness: float) -> Gaps:
 
 
 def outermost(points: Array, count: int) -> Array:
-    """The indices of `count` points whose hull is nearest to that of them all. Some may repeat."""
-    directions = sphere(6 * count).T.astype(np.float32)
-    centred = (points - points.mean(0)).astype(np.float32)
-    furthest = (directions.T @ centred.T).argmax(1)
-    candidates, first_of = np.unique(furthest, return_inverse=True)
+    """The indices of `count` points whose hull is nearest to that of them all. Some may repeat.
+
+    `points` is (n, 3), or (shapes, n, 3) if the hull has to hold in several shapes.
+    """
+    directions = sphere(4 * count).astype(np.float32)
+    shapes = points.reshape(-1, *points.shape[-2:]).astype(np.float32)
+    extents = (directions @ shapes.swapaxes(1, 2)).reshape(-1, shapes.shape[1])
+    candidates, furthest = np.unique(extents.argmax(1), return_inverse=True)
     if len(candidates) <= count:
         return np.resize(candidates, count)
-    extents = centred[candidates] @ directions
+    extents = extents.T[candidates]
     shortfalls = extents.max(0) - extents
-    chosen = list(first_of[:6])
+    chosen = list(furthest[:6])
     short = shortfalls[chosen].min(0)
     while len(chosen) < count:
-        chosen.append(first_of[short.argmax()])
+        chosen.append(furthest[short.argmax()])
         np.minimum(short, shortfalls[chosen[-1]], out=short)
     return candidates[chosen]

@@ -77,6 +77,12 @@ class Links:
         columns = pairs, places.clip(0, 1), outwards, widths * (1 - fade(widths, 0.02, 0.06)), relative, weights
         return cls(*(column[weights > 1e-3] for column in (*columns, touching * weights)))
 
+    @property
+    def palms(self) -> Array:
+        """(sides,) the palms that lie on the body, or on each other."""
+        lying = (self.touching[:, None] > 0.5) & (self.normals[..., 2] < -0.75)
+        return np.isin(HANDS, self.pairs[lying])
+
     def placing(self, surface: Surface) -> Rules:
         """Rules that bring the same two spots of another body together, or as far apart as they were."""
         joints, (corners, extents) = PART_JOINTS[self.pairs], surface.boxes

@@ -1,12 +1,13 @@
 """A body's volume from the character's own mesh."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from ..body.body import CAPSULES, Body, Flesh
 from ..body.pose import Pose
-from ..body.rotations import Array, rotate
+from ..body.rotations import Array, from_rotvec, inverse, rotate
 from ..body.skeleton import HAND_SHAPES, INDEX, ROLES, SIDES, TORSO
 from ..rigs.armature import Skin
 from ..rigs.placing import Placer
@@ -16,16 +17,22 @@ from .surface import ARM, HANDS, LEG, PARTS, POINTS, ROOT_SHARE, TRUNK, capsule_
 _WAISTLINES = np.array([0.22, 0.51, 0.76])
 """Where the trunk is cut, as shares of the way from the hip joints to the shoulder joints."""
 _TRUNK_ROLES = [INDEX[role] for role in (*TORSO[:3], "shoulder.L", "shoulder.R")]
+_LIMB_ROLES = [role for role in ROLES if role not in TORSO and not role.startswith("shoulder")]
+_WORN = re.compile(r"hair|braid|skirt|dress|cape|cloak|coat|cloth|scarf|ribbon|sleeve|weapon|sword|髪|スカート|袖", re.I)
 _OVERHANG = 0.1
-"""The skin of a bone that hangs further than this out of its part's box is hair, cloth or a prop."""
+"""Seen from above, the body's own bones move skin within this share of the outline of the trunk or the head."""
 _BRIDGED = 32
 _INFLUENCES = 3
+_BENDS = {"thigh": (-125, 0, 0), "shin": (150, 0, 0), "toe": (-70, 0, 0), "spine": (30, 0, 0)}
+_BENDS |= {"upper_arm.L": (0, 80, 0), "upper_arm.R": (0, -80, 0), "forearm.L": (0, 0, -145), "forearm.R": (0, 0, 145)}
+_FULL_BEND = np.radians([_BENDS.get(role, _BENDS.get(role.split(".")[0], (0, 0, 0))) for role in ROLES])
+_FLEXED = Pose.from_local(from_rotvec([share * _FULL_BEND for share in (0, 0.6, 1)]), np.zeros((3, 3)))
 
 
 def fitted_body(placer: Placer) -> Body:
     """The rig's body, with the flesh of its mesh and capsules to match. What has no mesh keeps its default shape."""
     skeleton, body = placer.fit.skeleton, placer.fit.body
-    body = replace(body, missing=tuple(role for role in ROLES if role not in skeleton.bones))
+    body = replace(body, missing=tuple(role for role in _LIMB_ROLES if role not in skeleton.bones))
     skin = skeleton.armature.skin.subset(_is_body(placer))
     if not len(skin.points):
         return body
@@ -39,7 +46,7 @@ def fitted_body(placer: Placer) -> Body:
     default = capsule_flesh(body)
     table = np.concatenate([default.points, np.eye(len(ROLES))[default.joints[..., 0]]], axis=-1)
     for name, part in parts.items():
-        table[PARTS[name]] = part[outermost(part[:, :3], POINTS), :-1]
+        table[PARTS[name]] = part[outermost(_flexed(part, body), POINTS), :-1]
     points, joints = table[..., :3], np.argsort(-table[..., 3:], kind="stable")[..., :_INFLUENCES]
     hands = np.stack([points[HANDS]] * len(HAND_SHAPES))
     for index, side in enumerate(SIDES):
@@ -54,21 +61,18 @@ def fitted_body(placer: Placer) -> Body:
 
 
 def _is_body(placer: Placer) -> Array:
-    """(vertices,) False for what follows bones that stick out of the body: braids, tails, capes, backpacks."""
+    """(vertices,) False for hair, cloth and props: by a bone's name, or because it sticks out of the trunk or head."""
     skeleton = placer.fit.skeleton
     armature, main = skeleton.armature, skeleton.armature.skin.bones[:, 0]
-    limbs = placer.bones.union(*(hand.bones for hand in placer.hands))
-    core = np.zeros(len(armature.names), bool)
-    core[[bone for end in limbs for bone in (end, *skeleton.tree.above(end))]] = True
-    regions = np.where(np.isin(skeleton.owners, _TRUNK_ROLES), 0, skeleton.owners)
-    kept = regions >= 0
-    for region in np.unique(regions[kept & ~core]):
-        if len(points := armature.skin.points[(core & (regions == region))[main]]):
-            low, high = points.min(0), points.max(0)
-            margin = _OVERHANG * (high - low)
-            inside = ((armature.centres > low - margin) & (armature.centres < high + margin)).all(1)
-            kept &= core | inside | (regions != region)
-    return kept[main]
+    spare = np.ones(len(armature.names), bool)
+    spare[[bone for end in skeleton.bones.values() for bone in (end, *skeleton.tree.above(end))]] = False
+    worn = np.array([bool(_WORN.search(name)) for name in armature.names])
+    for roles in (_TRUNK_ROLES, [INDEX["head"]]):
+        region = np.isin(skeleton.owners, roles)
+        if len(plan := armature.skin.points[(region & ~spare)[main], :2]):
+            offsets = np.abs(armature.centres[:, :2] - (plan.max(0) + plan.min(0)) / 2)
+            worn |= region & armature.skinned & (offsets > (0.5 + _OVERHANG) * np.ptp(plan, axis=0)).any(1)
+    return ((skeleton.owners >= 0) & ~(spare & worn))[main]
 
 
 def _in_t_pose(placer: Placer, skin: Skin, shape: str | None = None) -> Array:
@@ -78,6 +82,14 @@ def _in_t_pose(placer: Placer, skin: Skin, shape: str | None = None) -> Array:
     shifts = fit.to_figure(posture.heads) - rotate(turns, fit.skeleton.armature.heads)
     moved = rotate(turns[skin.bones], skin.points[:, None]) + shifts[skin.bones]
     return (skin.weights[:, None] @ moved)[:, 0]
+
+
+def _flexed(rows: Array, body: Body) -> Array:
+    """(poses, n, 3) a kneecap or a buttock is outermost only when its joint bends."""
+    weights, joints = rows[:, 3:-1], np.flatnonzero(rows[:, 3:-1].any(0))
+    offsets = rows[:, :3] - body.rest[joints, None]
+    moved = offsets @ inverse(_FLEXED.rotations[:, joints]) + _FLEXED.joints(body)[:, joints, None]
+    return (moved * weights.T[joints, :, None]).sum(1)
 
 
 def _shaped(placer: Placer, skin: Skin, hand: Array) -> Array:
