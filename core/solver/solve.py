@@ -6,8 +6,8 @@ import numpy as np
 
 from ..body.body import CANONICAL, Body
 from ..body.pose import Pose
-from ..body.rotations import Array, cross_matrix, length
-from ..body.skeleton import MOVED_BY, ROLES
+from ..body.rotations import Array, cross_matrix, inverse, length, swing_twist
+from ..body.skeleton import MOVED_BY, ROLES, UP
 from .angles import LOWER, UPPER, from_angles, to_angles, turning_axes
 from .rules import TERMS, WORLD, Rules, frames_of
 
@@ -19,6 +19,7 @@ _STIFFNESS = {"hips": 6, "spine": 10, "chest": 10, "neck": 6, "head": 5, "should
 STIFFNESS = np.array([_STIFFNESS.get(role.split(".")[0], 0.6) for role in ROLES])
 _ROOT_STIFFNESS = 0.5
 _MAX_STEP = 0.6
+_GUESS_DAMPING = 50.0
 _CONVERGED = 2e-3
 _MOVES = np.vstack([MOVED_BY, np.zeros(WORLD)]).repeat(4, axis=0).T
 _UNKNOWNS = 3 * WORLD + 3
@@ -32,15 +33,17 @@ def solve(
     stiffness: Array = STIFFNESS,
     locked: Array | None = None,
     iterations: int = 20,
+    guess: Pose | None = None,
 ) -> Pose:
     """The poses near the batch `start` that best keep the terms, within joint limits.
 
     `stiffness` and `locked` are per joint, or per pose and joint. A locked joint keeps its rotation in its parent.
+    The search begins at `guess`, if there is one, and in small steps.
     """
     count = len(start)
     hips = start.rotations[:, 0]
     size = body.leg_length / CANONICAL.leg_length
-    prior = np.hstack([to_angles(start).reshape(count, -1), start.root / size])
+    prior = _unknowns(start, hips, size)
     weights = _per_unknown(stiffness, _ROOT_STIFFNESS, count)
     fixed = _per_unknown(np.zeros(WORLD, bool) if locked is None else locked, False, count)
     lower = np.where(fixed, prior, np.append(LOWER, [-np.inf] * 3))
@@ -60,9 +63,9 @@ def solve(
         cost = (errors**2).sum(1) + (weights * drift**2).sum(1)
         return cost, (errors[:, None] @ jacobian)[:, 0] * units + weights * drift, curvature * np.outer(units, units)
 
-    best = np.clip(prior, lower, upper)
+    best = np.clip(prior if guess is None else _unknowns(guess, hips, size), lower, upper)
     cost, gradient, curvature = linearise(best)
-    damping, active = np.full(count, 2.0), np.ones(count, bool)
+    damping, active = np.full(count, 2.0 if guess is None else _GUESS_DAMPING), np.ones(count, bool)
     for _ in range(iterations):
         blocked = ((best <= lower) & (gradient >= 0)) | ((best >= upper) & (gradient <= 0))
         system = curvature + (weights + damping[:, None] + 1e9 * blocked)[..., None] * diagonal
@@ -112,6 +115,14 @@ def _motion(frames: Array, axes: Array) -> Array:
     motion[:, :, :, :WORLD] = by_angle.transpose(0, 2, 3, 1, 4)
     motion[:, :, :, WORLD][:, _ORIGINS] = np.eye(3)
     return motion.reshape(count, TERMS, -1)
+
+
+def _unknowns(pose: Pose, hips: Array, size: float) -> Array:
+    """Every joint's angles, the hips' measured from `hips`, and then the root."""
+    angles = to_angles(pose)
+    swing, twist = swing_twist(inverse(hips) @ pose.rotations[:, 0], UP)
+    angles[:, 0] = swing + twist[:, None] * UP
+    return np.hstack([angles.reshape(len(pose), -1), pose.root / size])
 
 
 def _per_unknown(per_joint: Array, for_root: float, count: int) -> Array:

@@ -4,8 +4,10 @@ from itertools import product
 
 import numpy as np
 
+from ..body.pose import Pose
 from ..body.rotations import Array
 from ..solver.rules import WORLD, Rules, direction
+from ..solver.solve import Term
 from .hulls import gaps, rough_gaps
 from .links import Links
 from .surface import PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, offsets_from, sided
@@ -27,7 +29,8 @@ _PAIRS = np.array([(PARTS[first], PARTS[second]) for first, second in _COLLIDING
 _FLESHY = np.isin(_PAIRS[:, 0], [PARTS[name] for name in sided("upper_arm", "thigh")])
 _GIVE = np.where(_FLESHY, 0.006, 0.001)
 """How far two parts may press into each other, in metres on the canonical body."""
-_WATCHED = 14
+_TANGLED = 0.025
+_WATCHED = 28
 """Only this many pairs, the nearest, are measured exactly."""
 
 
@@ -41,6 +44,25 @@ class Clearance:
         # Parts that overlap at rest, as on a plump character, may go on doing so.
         at_rest, _ = rough_gaps(surface.points.astype(np.float32), _PAIRS)
         self._least = np.concatenate([np.full(len(self._contacts), -np.inf), np.minimum(at_rest, 0) - _GIVE * size])
+
+    def untangling(self, start: Pose, original: Array) -> Term:
+        """A rough term for parts that overlap at the start: each leaves by the side that it has in the `original`
+        hulls. The shortest way out of a deep overlap is as likely to be the wrong one.
+        """
+        surface, contacts = self._surface, len(self._contacts)
+        rough, _ = rough_gaps(surface.posed(start), _PAIRS)
+        tangled = rough < self._least[contacts:] - _TANGLED * surface.size
+        pairs, least = _PAIRS[tangled], self._least[contacts:][tangled]
+        normals = rough_gaps(original, pairs)[1].astype(float)
+        axes = direction(WORLD, normals)
+
+        def term(frames: Array) -> Rules:
+            extents = (surface.placed(frames[0])[pairs] @ normals[:, None, :, None])[..., 0]
+            first = surface.expressions[pairs[:, 0], extents[:, 0].argmin(1)]
+            second = surface.expressions[pairs[:, 1], extents[:, 1].argmax(1)]
+            return yielding(rules(first - second, axes, least, np.inf, 0.04 * surface.size), frames[0], 1)
+
+        return term
 
     def __call__(self, frames: Array) -> Rules:
         frames, size, contacts = frames[0], self._surface.size, len(self._contacts)

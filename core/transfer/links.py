@@ -1,17 +1,18 @@
 """Virtual links between the parts of a body: what touches or nearly touches in a pose, and where."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import product
 
 import numpy as np
 
+from ..body.body import Body
 from ..body.pose import Pose
 from ..body.rotations import Array, angle_between, dot, inverse, rotate
 from ..body.skeleton import FORWARD, INDEX, LEFT, SIDES, UP, other_side
 from ..facts.vocabulary import Facts, slot_of
 from ..solver.rules import Rules, frames_of
 from .hulls import gaps, rough_gaps
-from .surface import HANDS, PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, offsets_from, sided
+from .surface import ARM, HANDS, PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, offsets_from, sided
 from .terms import fade, rules, weighted
 
 # Gaps in metres on the canonical body: up to the first it fully counts, and from the second not at all.
@@ -76,6 +77,12 @@ class Links:
         relative = inverse(turns[:, 1]) @ turns[:, 0]
         columns = pairs, places.clip(0, 1), outwards, widths * (1 - fade(widths, 0.02, 0.06)), relative, weights
         return cls(*(column[weights > 1e-3] for column in (*columns, touching * weights)))
+
+    def within_reach_of(self, body: Body) -> "Links":
+        """An arm without an elbow cannot bring its hand to the body: it only points the way."""
+        stiff = [PARTS[f"{part}.{role[-1]}"] for role in body.missing if role in sided("forearm") for part in ARM]
+        able = ~np.isin(self.pairs[:, 0], stiff)
+        return Links(*(getattr(self, field.name)[able] for field in fields(self)))
 
     @property
     def palms(self) -> Array:
