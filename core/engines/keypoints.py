@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body.pose import Pose
-from ..body.rotations import Array, from_rotvec, length, shortest_arc
+from ..body.rotations import Array, from_rotvec, length
 from ..body.skeleton import UP
 from ..errors import PosewrightError
 from ..lifting.keypoints import LIMBS, locate
@@ -89,7 +89,7 @@ class KeypointsEngine:
 
 def _cost(guess: Guess) -> Array:
     """Of the candidates for one prompt: low for those that a whole body explains, and that resemble the others."""
-    pose = Pose(shortest_arc(guess.up, UP)[:, None] @ guess.pose.rotations, guess.pose.root).centred()
+    pose = guess.upright()
     points, mirrored = locate(pose), locate(pose.mirrored())
     apart = np.minimum(*(length(points[:, None] - others).mean(-1) for others in (points, mirrored)))
     return guess.miss + _MISSING * (~guess.seen[:, LIMBS]).sum(1) + _ODD * np.median(apart, 1)

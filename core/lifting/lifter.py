@@ -7,21 +7,21 @@ import numpy as np
 
 from ..body.body import CANONICAL
 from ..body.pose import Pose
-from ..body.rotations import Array, frame, length, shortest_arc, unit
+from ..body.rotations import Array, dot, frame, inverse, length, shortest_arc, unit
 from ..body.skeleton import UP
 from ..engines.draw import Generated
 from ..facts.settle import settle
 from ..request import Lift
 from ..runtime import Runtime
 from ..solver.rules import WORLD, Rules, direction, point
-from ..solver.solve import solve
 from .camera import Camera
 from .keypoints import CARRIERS, KEYPOINTS, OPPOSITE, SITES, locate, normalise
 
 _POINTS = np.array([point(joint, site, CANONICAL) for joint, site in zip(CARRIERS, SITES, strict=True)])
 _FLIP = np.array([-1.0, 1, 1])
-_SLACK = 8.0
-"""A keypoint's slack in the solver, as a multiple of the noise that the network sees in the picture."""
+_ITERATIONS = 6
+_NOISES, _SLACKS = (0.002, 0.01, 0.035), (0.006, 0.06, 0.4)
+"""Metres. Exact keypoints bind the solver; noisy ones say little that the network has not used already."""
 TANGLED = 0.1
 """Keypoints that the guess misses by this many metres are hardly those of a person."""
 _PARTS = {"left arm": "wrist.L", "right arm": "wrist.R", "left leg": "ankle.L", "right leg": "ankle.R"}
@@ -44,6 +44,10 @@ class Guess:
 
     def __getitem__(self, index: Array) -> "Guess":
         return Guess(*(getattr(self, field.name)[index] for field in fields(self)))
+
+    def upright(self) -> Pose:
+        """The poses on the floor, facing forward."""
+        return Pose(shortest_arc(self.up, UP)[:, None] @ self.pose.rotations, self.pose.root).centred().grounded()
 
 
 class Lifter:
@@ -75,10 +79,11 @@ class Lifter:
         return Guess(pose, unit(up[0] + up[1] * _FLIP), nearness.mean(0), noise.mean(0), picture, seen, miss)
 
     def finish(self, guess: Guess) -> Pose:
-        """Poses on their keypoints' rays and then on the floor, facing forward, within joint limits."""
-        posed = solve(guess.pose, [_on_rays(guess)], iterations=4)
-        upright = Pose(shortest_arc(guess.up, UP)[:, None] @ posed.rotations, posed.root).centred().grounded()
-        return settle(upright, [()] * len(upright), iterations=5).grounded().centred()
+        """Poses that keep to their keypoints, to joint limits, to their own volume and to the floor."""
+        upright = guess.upright()
+        turn = upright.rotations[:, 0] @ inverse(guess.pose.rotations[:, 0])
+        settled = settle(upright, [()] * len(upright), extra=[_on_rays(guess, turn)], iterations=_ITERATIONS)
+        return settled.grounded().centred()
 
 
 def _warnings(seen: Array, miss: float) -> tuple[str, ...]:
@@ -101,16 +106,19 @@ def _laid_over(centred: Array, projected: Array, seen: Array) -> Array:
     return centre + centred * np.sqrt(_mean(length(projected - centre) ** 2, seen))[:, None, None]
 
 
-def _on_rays(guess: Guess) -> Rules:
-    """Each keypoint seen lies on two planes through the camera: one for its x in the picture, and one for its y."""
+def _on_rays(guess: Guess, turn: Array) -> Rules:
+    """Each keypoint seen lies on two planes through the camera: one for its x in the picture, and one for its y.
+
+    `turn` leads from the camera's space to the figure's. The camera moves along with the middle of the keypoints.
+    """
     count = len(guess.picture)
     normals = np.zeros((count, 17, 2, 3))
     normals[..., 0, 0], normals[..., 1, 2] = 1, -1
     normals[..., 1] = -guess.picture * guess.nearness[:, None, None]
-    offsets = (guess.picture / length(normals)).reshape(count, -1)
+    middle = _mean(locate(guess.pose), guess.seen)[:, None, None]
+    offsets = ((guess.picture - dot(normals, middle)) / length(normals)).reshape(count, -1)
+    from_middle = _POINTS - _mean(_POINTS[None].repeat(count, 0), guess.seen)[:, None]
+    axes = direction(WORLD, unit(normals).reshape(count, -1, 3) @ inverse(turn))
     leeway = np.where(guess.seen, 0, np.inf).repeat(2, 1)
-    slack = np.repeat(_SLACK * guess.noise[:, None], 34, 1)
-    vectors = np.broadcast_to(_POINTS.repeat(2, 0), (count, 34, _POINTS.shape[1]))
-    return Rules(
-        vectors, direction(WORLD, unit(normals).reshape(count, -1, 3)), offsets - leeway, offsets + leeway, slack
-    )
+    slack = np.broadcast_to(np.interp(guess.noise, _NOISES, _SLACKS)[:, None], offsets.shape)
+    return Rules(from_middle.repeat(2, 1), axes, offsets - leeway, offsets + leeway, slack)

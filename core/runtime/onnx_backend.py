@@ -14,6 +14,7 @@ _UNREADABLE = (state.InvalidProtobuf, state.InvalidGraph, state.InvalidArgument,
 
 def open_session(path: Path) -> onnxruntime.InferenceSession:
     """A session on any ONNX file, set up for a long-lived process that takes turns between several."""
+    onnxruntime.disable_telemetry_events()  # for Windows builds that do not read the variable
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)

@@ -72,7 +72,8 @@ def _loss(lifter: Lifter, batch: Batch) -> Terms:
         "nearness": 0.05 * (nearness - batch["nearness"]).abs().mean(),
         "noise": 0.005 * (noise / (batch["noise"] + 0.002)).log().abs().mean(),
     }
-    return terms | {"loss": sum(terms.values()) + _EARLY * sum(_shape_error(points, truth) for _, points in early)}
+    guidance = [_EARLY * _shape_error(points, truth) for _, points in early]
+    return terms | {"loss": torch.stack([*terms.values(), *guidance]).sum()}
 
 
 def _shape_error(points: Tensor, truth: Tensor) -> Tensor:
