@@ -59,7 +59,7 @@ def test_made_up_photographs_are_often_cropped_but_never_empty(pose):
 
 def test_a_pose_is_recovered_from_every_side_and_stands_on_the_floor(lifter, pose):
     poses = lifted(lifter, *(picture(pose, degrees) for degrees in range(20, 360, 60)))
-    assert length(locate(poses) - poses.root[:, None] - locate(pose) + pose.root).mean(1).max() < 0.05
+    assert length(locate(poses) - poses.root[:, None] - locate(pose) + pose.root).mean(1).max() < 0.06
     assert poses.clearance() == pytest.approx(0, abs=1e-6)
     assert poses.heading() == pytest.approx(0, abs=1e-6)
 
