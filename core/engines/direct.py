@@ -17,6 +17,7 @@ from ..solver.angles import within_limits
 from . import flow
 from .draw import Draw, Generated
 from .scope import kept_joints, support_of, within_reach
+from .taught import as_taught
 
 _ITERATIONS = 10
 _ATTEMPTS = 3
@@ -49,9 +50,15 @@ class DirectEngine:
         self._reader, self._flow = Reader(runtime), runtime.network("flow")
 
     def generate(self, draws: Sequence[Draw]) -> list[Generated]:
-        readings = {prompt: self._reader.read(prompt) for prompt in {draw.prompt for draw in draws}}
-        jobs = [self._in_between(draw) if draw.towards else _job(draw, readings[draw.prompt]) for draw in draws]
+        readings = self._read({end.prompt for draw in draws for end in (draw, draw.towards or draw)})
+        jobs = [
+            self._in_between(draw, readings) if draw.towards else _job(draw, readings[draw.prompt]) for draw in draws
+        ]
         return [_result(job, pose) for job, (pose, _) in zip(jobs, self._best(jobs), strict=True)]
+
+    def _read(self, prompts: set[str]) -> dict[str, Reading]:
+        readings = zip(sorted(prompts), self._reader.read(sorted(prompts)), strict=True)
+        return {prompt: as_taught(reading, prompt, self._flow.notes) for prompt, reading in readings}
 
     def _best(self, jobs: list[_Job]) -> list[tuple[Pose, Array]]:
         """Each job's pose, and the noise that it came from."""
@@ -90,10 +97,10 @@ class DirectEngine:
             for job, end in zip(jobs, ends, strict=True)
         ]
 
-    def _in_between(self, draw: Draw) -> _Job:
+    def _in_between(self, draw: Draw, readings: dict[str, Reading]) -> _Job:
         """The job whose text and noise lie between those of two poses."""
         assert draw.towards
-        first, last = (_job(end, self._reader.read(end.prompt)) for end in (replace(draw, towards=None), draw.towards))
+        first, last = (_job(end, readings[end.prompt]) for end in (replace(draw, towards=None), draw.towards))
         (start, start_noise), (end, end_noise) = self._best([first, last])
         share = draw.progress
         noise = (1 - share) * start_noise + share * end_noise

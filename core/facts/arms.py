@@ -51,6 +51,11 @@ def _on_hip(f: Figure) -> list[Rules]:
     ]
 
 
+def _behind_back(f: Figure) -> list[Rules]:
+    place = f.box(f.palm - f.skin("pelvis", 0.5, BACK), "hips", (0, 0.04), (-0.07, -0.02), (-0.03, 0.06))
+    return [*place, tipped(f.along("upper_arm"), f.axis("chest", DOWN), (50, 90), 30)]
+
+
 def _saluting(f: Figure) -> list[Rules]:
     return [*_fingers_at(1, (0.7, 0.75, 0.1))(f), angle(f.along("forearm"), f.along("hand"), (0, 12), 30)]
 
@@ -88,7 +93,7 @@ HAND: Values = {
     "in_pocket": _lies_on("pelvis", 1, (0.85, 0.6, -0.25)),
     "on_lower_back": _lies_on("pelvis", 1, (0.3, -0.8, 0.7), facing=45),
     "on_buttock": _lies_on("pelvis", 1, (0.5, -1, -0.1), facing=45),
-    "behind_back": lambda f: f.box(f.palm - f.skin("pelvis", 0.5, BACK), "hips", (0, 0.04), (-0.07, -0.02), (0, 0.1)),
+    "behind_back": _behind_back,
     "in_lap": _lies_on("thigh", 0.4, (-0.7, 1, 0), facing=60),
     "on_thigh": _lies_on("thigh", 0.55, (0.2, 1, 0)),
     "on_knee": _lies_on("thigh", 1, (0.1, 1, -0.4)),
@@ -159,6 +164,7 @@ def _pressed(f: Figure) -> list[Rules]:
         f.near(f.palm, f.other.palm, 0.005),
         angle(f.axis("hand", DOWN), f.other.axis("hand", UP), (0, 8), 30),
         angle(f.along("hand"), f.other.along("hand"), (0, 10), 30),
+        angle(f.along("hand"), f.axis("chest", (0, 0.6, 1)), (0, 25), 60),
     ]
 
 

@@ -13,7 +13,7 @@ from ..solver.physics import physics_of
 from ..solver.rules import Rules, frames_of
 from ..solver.solve import STIFFNESS, Term, solve
 from .figure import FRONT, OUT, Figure, tipped
-from .vocabulary import AIRBORNE, ON_FEET, STANDING, Facts, rules_for, slot_of
+from .vocabulary import AIRBORNE, ON_FEET, SEATS, STANDING, Facts, rules_for, slot_of
 
 _TOUCHING = 0.06
 """A foot nearer to the floor than this is meant to be on it."""
@@ -43,10 +43,10 @@ def settle(
 
 
 def placed(poses: Pose, facts: Sequence[Facts]) -> Pose:
-    """Facing forward above the origin, and resting on the floor unless in the air above it."""
+    """Facing forward above the origin, and resting on the floor unless a jump or a seat holds them above it."""
     clearance = poses.clearance()
-    flying = np.array([AIRBORNE in asked for asked in facts]) & (clearance > 0)
-    return poses.raised(np.where(flying, 0, -clearance)).centred()
+    held = np.array([any(fact in (AIRBORNE, *SEATS) for fact in asked) for asked in facts]) & (clearance > 0)
+    return poses.raised(np.where(held, 0, -clearance)).centred()
 
 
 def flaws(poses: Pose, facts: Sequence[Facts], body: Body = CANONICAL) -> Array:

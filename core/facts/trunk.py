@@ -19,7 +19,7 @@ def _leaning(degrees: float, spread: float) -> Fact:
     s, c = sin(radians(degrees)), cos(radians(degrees))
     return lambda f: [
         tipped(_trunk(f), f.axis("scene", (0, c, -s)), (-spread, spread), 4 + spread),
-        tipped(_trunk(f), f.axis("scene", (0, s, c)), (0, 90), 20),
+        tipped(_trunk(f), f.axis("scene", (0, s, c)), (50, 90), 30),
     ]
 
 

@@ -19,6 +19,7 @@ Facts = tuple[str, ...]
 
 STANDING, AIRBORNE = "support=standing", "support=air"
 ON_FEET = (STANDING, "support=moving", "support=leaning")
+SEATS = ("support=chair", "support=stool", "support=low_seat")
 
 _SLOTS = legs.CENTRAL | trunk.CENTRAL | arms.CENTRAL | {f"{k}.X": v for k, v in (legs.SIDED | arms.SIDED).items()}
 _DEFINITIONS: dict[str, tuple[Fact, str]] = {
@@ -59,6 +60,10 @@ _DISPLACES = {
     "gaze": "neck",
     "neck": "gaze",
 }
+_IMPLIED = {
+    "support=floor_seat": r"hand..=on_floor_(behind|beside)|elbow_at..=on_floor",
+    "support=chair": r"hand..=in_lap|elbow_at..=on_(knee|other_knee|table)|foot..=on_other_knee|knees=crossed..",
+}
 
 
 @lru_cache(maxsize=4096)
@@ -98,9 +103,12 @@ def as_flags(facts: Iterable[str]) -> Array:
     return flags
 
 
-def supported(facts: Facts, otherwise: str = STANDING) -> Facts:
-    """With a support, if the facts name none."""
-    return facts if "support" in map(slot_of, facts) else (otherwise, *facts)
+def supported(facts: Facts, otherwise: str = "") -> Facts:
+    """With a support if the facts name none: `otherwise`, or the one that they imply, or standing."""
+    if "support" in map(slot_of, facts):
+        return facts
+    implied = (support for support, sign in _IMPLIED.items() if any(re.fullmatch(sign, fact) for fact in facts))
+    return (otherwise or next(implied, STANDING), *facts)
 
 
 def combined(*layers: Iterable[str]) -> Facts:
@@ -109,7 +117,7 @@ def combined(*layers: Iterable[str]) -> Facts:
     for layer in map(list, layers):
         if STANDING in layer and not any(fact.startswith("support=") and fact not in ON_FEET for fact in facts):
             layer.remove(STANDING)  # it adds nothing to a pose that is on its feet, and must not undo its legs
-            facts = list(supported(tuple(facts)))
+            facts = list(supported(tuple(facts), STANDING))
         displaced = {slot for fact in layer if fact not in facts for slot in displaced_by(fact)}
         facts = [fact for fact in facts if slot_of(fact) not in displaced and fact not in layer] + layer
     return tuple(facts)

@@ -1,5 +1,6 @@
 """What a prompt asks for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,10 +33,14 @@ class Reader:
         if self._network.notes.get("facts") != list(FACTS):
             raise mismatched(self._network.path)
 
-    def read(self, prompt: str) -> Reading:
-        text = self._words.respelled(prompt, self._network.notes["lexicon"])
-        words, mask = self._words.padded([self._words.tokens(text)])
-        spelled, names, present, left_handed, named = (out[0] for out in self._network(words=words, mask=mask))
+    def read(self, prompts: Sequence[str]) -> list[Reading]:
+        texts = [self._words.respelled(prompt, self._network.notes["lexicon"]) for prompt in prompts]
+        outputs = self._network(**self._words.packed([self._words.tokens(text) for text in texts]))
+        return [self._reading(*row) for row in zip(texts, *outputs, strict=True)]
+
+    def _reading(
+        self, text: str, spelled: Array, names: Array, present: Array, left_handed: Array, named: Array
+    ) -> Reading:
         details = _likely(spelled)
         # With nothing spelled out, a faint mention is the best that there is.
         mentions = np.flatnonzero(present > (0 if details else -2.5, 0))

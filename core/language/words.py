@@ -38,13 +38,15 @@ class Words:
         """With the marks for start and end."""
         return self._tokenizer.encode(text).ids[:MOST_TOKENS]
 
-    def padded(self, tokens: Sequence[list[int]]) -> tuple[Array, Array]:
-        """Vectors (texts, longest, WIDTH), and the mask of those that are words."""
+    def packed(self, tokens: Sequence[list[int]]) -> dict[str, Array]:
+        """The reader's input. Texts lie end to end in `words`, so that no work is spent on padding.
+
+        `rows` (texts, longest) has each text's indices into `words`, then -1; `places` is its inverse.
+        """
         lengths = np.array([len(row) for row in tokens])
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        ids = np.zeros(mask.shape, int)
-        ids[mask] = np.concatenate(tokens)
-        return self.vectors[ids], mask
+        filled = np.arange(lengths.max()) < lengths[:, None]
+        rows = np.where(filled, filled.cumsum().reshape(filled.shape) - 1, -1)
+        return {"words": self.vectors[np.concatenate(tokens)], "rows": rows, "places": np.flatnonzero(filled)}
 
     def gist(self, text: str) -> Array:
         """(WIDTH,) the direction of the text's words taken together, whatever their order."""

@@ -1,5 +1,7 @@
 """The reader: MiniLM's layers, fine-tuned to say which pose facts a text asks for."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -18,11 +20,25 @@ class Layer(nn.Module):
         self.widen, self.narrow = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
         self.after_attention, self.after_all = nn.LayerNorm(WIDTH, 1e-12), nn.LayerNorm(WIDTH, 1e-12)
 
-    def forward(self, tokens: Tensor, padding: Tensor) -> Tensor:
-        query, key, value = self.attend(tokens).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        scores = query @ key.transpose(-1, -2) * (WIDTH / HEADS) ** -0.5 + padding[:, None, None]
-        tokens = self.after_attention(tokens + self.merge((scores.softmax(-1) @ value).transpose(1, 2).flatten(2)))
+    def forward(self, tokens: Tensor, rows: Tensor, places: Tensor) -> Tensor:
+        query, key, value = _in_rows(self.attend(tokens), rows).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(query, key, value, (rows >= 0)[:, None, None])
+        attended = attended.transpose(1, 2).reshape(-1, WIDTH).index_select(0, places)
+        tokens = self.after_attention(tokens + self.merge(attended))
         return self.after_all(tokens + self.narrow(functional.gelu(self.widen(tokens))))
+
+
+class Logits(NamedTuple):
+    facts: Tensor
+    """(texts, facts) of what is spelled out"""
+    names: Tensor
+    """(texts, MENTIONS, names)"""
+    present: Tensor
+    """(texts, MENTIONS)"""
+    left_handed: Tensor
+    """(texts, MENTIONS)"""
+    attention: Tensor
+    """(texts, slots + MENTIONS, longest) where each looked, as shares"""
 
 
 class Reader(nn.Module):
@@ -36,35 +52,38 @@ class Reader(nn.Module):
         """`slots` has each fact's slot, and `twins` its mirror image."""
         super().__init__()
         self.settings = {"slots": slots, "twins": twins, "names": names}
-        self.slots, self.twins = slots, twins
+        self.slots, self.twins = nn.Buffer(torch.tensor(slots)), nn.Buffer(torch.tensor(twins))
         self.positions, self.first_norm = nn.Embedding(POSITIONS, WIDTH), nn.LayerNorm(WIDTH, 1e-12)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
-        self.slot_attention = nn.Linear(WIDTH, max(slots) + 1)
+        self.attention = nn.Linear(WIDTH, max(slots) + 1 + MENTIONS)
         self.values, self.shared_values = nn.Linear(WIDTH, len(slots)), nn.Linear(WIDTH, len(slots), bias=False)
-        self.mention_attention = nn.Linear(WIDTH, MENTIONS)
         self.prototypes = nn.Linear(WIDTH, names, bias=False)
         self.mentioned, self.left_handed = nn.Linear(WIDTH, MENTIONS), nn.Linear(WIDTH, 1)
         self.name_facts = nn.Linear(names, len(slots))
 
-    def encode(self, words: Tensor, padding: Tensor) -> Tensor:
-        tokens = self.first_norm(words + self.positions.weight[: words.shape[1]])
+    def encode(self, words: Tensor, rows: Tensor, places: Tensor) -> Tensor:
+        """(texts, longest, WIDTH) from the arrays of `Words.packed`."""
+        tokens = self.first_norm(words + self.positions(places % rows.shape[1]))
         for layer in self.layers:
-            tokens = layer(tokens, padding)
-        return tokens
+            tokens = layer(tokens, rows, places)
+        return _in_rows(tokens, rows)
 
-    def logits(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Of spelled-out facts (batch, facts) and, for each mention, of its name, its presence and its side."""
-        padding = (mask - 1) * 1e4
-        tokens = self.encode(words, padding)
-        by_slot = (self.slot_attention(tokens) + padding[..., None]).softmax(1)
-        shared = self.shared_values(tokens)  # what is learned of one side serves the other
-        facts = ((self.values(tokens) + shared + shared[..., self.twins]) * by_slot[..., self.slots]).sum(1)
-        mentions = (self.mention_attention(tokens) + padding[..., None]).softmax(1).transpose(1, 2) @ tokens
+    def logits(self, words: Tensor, rows: Tensor, places: Tensor) -> Logits:
+        tokens = self.encode(words, rows, places)
+        attention = (self.attention(tokens).transpose(1, 2) - 1e4 * (rows < 0)[:, None]).softmax(-1)
+        shared = self.shared_values.weight  # what is learned of one side serves the other
+        values = functional.linear(tokens, self.values.weight + shared + shared[self.twins], self.values.bias)
+        facts = (attention @ values).gather(1, self.slots.expand(rows.shape[0], 1, -1))[:, 0]
+        mentions = attention[:, -MENTIONS:] @ tokens
         names = self.prototypes(functional.normalize(mentions, dim=-1))
-        present = (self.mentioned(mentions) * torch.eye(MENTIONS, device=words.device)).sum(-1)
-        return facts, names, present, self.left_handed(mentions)[..., 0]
+        present = (mentions * self.mentioned.weight).sum(-1) + self.mentioned.bias
+        return Logits(facts, names, present, self.left_handed(mentions)[..., 0], attention)
 
-    def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
-        """The logits above, and then those of each mention's right-handed facts (batch, MENTIONS, facts)."""
-        facts, names, present, left_handed = self.logits(words, mask)
-        return facts, names, present, left_handed, self.name_facts((4 * names).softmax(-1))
+    def forward(self, words: Tensor, rows: Tensor, places: Tensor) -> tuple[Tensor, ...]:
+        """The first four `Logits`, and then those of each mention's right-handed facts (texts, MENTIONS, facts)."""
+        logits = self.logits(words, rows, places)
+        return *logits[:4], self.name_facts((4 * logits.names).softmax(-1))
+
+
+def _in_rows(tokens: Tensor, rows: Tensor) -> Tensor:
+    return tokens.index_select(0, rows.clamp(min=0).flatten()).unflatten(0, rows.shape)

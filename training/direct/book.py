@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -83,6 +84,8 @@ def load_book(folder: Path = FOLDER) -> Book:
         tuple(entry for path in sorted((folder / kind).glob("*.toml")) for entry in read_entries(path))
         for kind in ("poses", "wordings")
     )
+    if repeated := [name for name, count in Counter(entry.name for entry in poses).items() if count > 1]:
+        raise PosewrightError(f"The phrase book names more than one pose {', '.join(map(repr, repeated))}.")
     return Book(poses, literal, tomllib.loads((folder / "filler.toml").read_text("utf-8")))
 
 
@@ -96,9 +99,9 @@ def spelled_out(template: str) -> Iterator[str]:
         yield from spelled_out(template[: choice.start()] + option + template[choice.end() :])
 
 
-def wordings() -> list[str]:
+def wordings(folder: Path = FOLDER) -> list[str]:
     """Every distinct wording in the book, with the plainest reading of each placeholder, for either side."""
-    book = load_book()
+    book = load_book(folder)
     texts = {text for entry in book.poses + book.wordings for says in entry.says for text in spelled_out(says)}
     texts = {re.sub(r"\{his\} ?|\{s\}", "", text) for text in texts}
     sides = (("right", "left"), ("left", "right"))

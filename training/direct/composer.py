@@ -32,18 +32,26 @@ _SHAPES = {
 }
 
 
-@dataclass
+@dataclass(frozen=True)
+class Mention:
+    entry: Entry
+    left_handed: bool
+    facts: Facts
+    clause: str
+
+
+@dataclass(frozen=True)
 class Prompt:
-    text: str = ""
-    mentions: list[tuple[int, bool]] = field(default_factory=list)
-    """Each named pose by its place in the book, and whether it is left-handed. A whole-body pose comes first."""
-    layers: list[Facts] = field(default_factory=list)
-    """The facts of each mention."""
+    text: str
+    mentions: tuple[Mention, ...] = ()
+    """The named poses. A whole-body one comes first."""
     details: Facts = ()
+    sources: dict[str, str] = field(default_factory=dict)
+    """The clause that fills each slot of `details`."""
 
     @property
     def facts(self) -> Facts:
-        return combined(*self.layers, self.details)
+        return combined(*(mention.facts for mention in self.mentions), self.details)
 
 
 class Composer:
@@ -54,7 +62,6 @@ class Composer:
         self._wordings = _Urn(book.wordings, 0.85)
         self._postures = _Urn(tuple(entry for entry in book.wordings if _has_support(entry.facts)), 1.3)
         self._refinements = _Urn(tuple(entry for entry in book.wordings if _refines(entry.facts)), 1)
-        self._numbers = {id(entry): number for number, entry in enumerate(book.poses)}
 
     def compose(self, random: Random) -> Prompt:
         named, literal = random.choices(list(_SHAPES), list(_SHAPES.values()))[0]
@@ -80,13 +87,9 @@ class Composer:
             if not set(denied.facts) & set(draft.facts):
                 text = negated(Phrasing(random).render(_said(denied, random)), random)
                 draft.clauses.insert(random.choice([0, len(draft.clauses), len(draft.clauses)]), text)
-        mentions = sorted(draft.named, key=lambda mention: not _has_support(mention[0].facts))
-        return Prompt(
-            decorated(joined(draft.clauses, random), self._book.filler, random),
-            [(self._numbers[id(entry)], left) for entry, left, _ in mentions],
-            [facts for _, _, facts in mentions],
-            tuple(dict.fromkeys(draft.details)),
-        )
+        mentions = tuple(sorted(draft.named, key=lambda mention: not _has_support(mention.facts)))
+        text = decorated(joined(draft.clauses, random), self._book.filler, random)
+        return Prompt(text, mentions, tuple(dict.fromkeys(draft.details)), draft.sources)
 
 
 class _Urn:
@@ -106,14 +109,15 @@ class _Draft:
     def __init__(self, random: Random) -> None:
         self.random = random
         self.clauses: list[str] = []
-        self.named: list[tuple[Entry, bool, Facts]] = []
+        self.named: list[Mention] = []
         self.details: list[str] = []
+        self.sources: dict[str, str] = {}
         self.limb: tuple[str, str] | None = None
         """The last clause's kind of limb and its side: L, R or B for both."""
 
     @property
     def facts(self) -> list[str]:
-        return [*self.details, *(fact for _, _, facts in self.named for fact in facts)]
+        return [*self.details, *(fact for mention in self.named for fact in mention.facts)]
 
     def add(self, entry: Entry) -> bool:
         random = self.random
@@ -134,9 +138,9 @@ class _Draft:
         self.clauses.append(Phrasing(random, side, follows).render(template))
         self.limb = (kind, side) if kind else ("arm", "B") if limbs == {"arm.L", "arm.R"} else None
         if entry.name:
-            self.named.append((entry, side == "L", facts))
+            self.named.append(Mention(entry, side == "L", facts, self.clauses[-1]))
         else:
-            self.details += facts
+            self._spell_out(facts)
         return True
 
     def refine(self, entry: Entry) -> bool:
@@ -148,8 +152,12 @@ class _Draft:
         if not fits or set(map(slot_of, facts)) & set(map(slot_of, self.details)):
             return False
         self.clauses.append(Phrasing(self.random, side, bare=True).render(template))
-        self.details += facts
+        self._spell_out(facts)
         return True
+
+    def _spell_out(self, facts: Facts) -> None:
+        self.details += facts
+        self.sources |= dict.fromkeys(map(slot_of, facts), self.clauses[-1])
 
     def _admits(self, entry: Entry, facts: Facts) -> bool:
         """Literal clauses and gestures need parts of their own, but they may take them from a whole-body pose."""
@@ -157,7 +165,7 @@ class _Draft:
             return False
         if entry.name and _has_support(facts):
             return not _has_support(self.facts)
-        taken = [*self.details, *(fact for _, _, named in self.named if not _has_support(named) for fact in named)]
+        taken = [*self.details, *(fact for m in self.named if not _has_support(m.facts) for fact in m.facts)]
         if _has_support(facts) and _has_support(self.facts) and self.random.random() < 0.8:
             return False
         strict = self.details if self.named and not entry.name else taken

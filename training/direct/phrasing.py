@@ -50,7 +50,8 @@ class Phrasing:
             return fixed[word]
         if word.startswith("other "):
             part = word.removeprefix("other ")
-            return f"{his}{self.random.choice([opposite, opposite, 'other', 'other', 'opposite']) if said else opposite} {part}"
+            which = self.random.choice([opposite, opposite, "other", "other", "opposite"]) if said else opposite
+            return f"{his}{which} {part}"
         chance, repeated = self.random.random(), bool(said)
         said.add(word)
         if self.side == "B":

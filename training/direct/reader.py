@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import Counter
 from dataclasses import dataclass, replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -16,17 +17,17 @@ from ...core.body.rotations import Array
 from ...core.facts.vocabulary import FACTS, SLOTS, TWINS, as_flags
 from ...core.language import stock
 from ...core.language.reader import SLOT_OF
-from ...core.language.words import WIDTH, load_words
+from ...core.language.words import load_words
 from ...core.networks.reader import LAYERS, MENTIONS, Reader
 from ..foundation import Checkpoint, Objective, TrainConfig, fit, option
 from ..foundation.export import ExportConfig, export
 from ..foundation.trainer import to_batch
-from .book import Book, Entry, load_book, wordings
+from .book import FOLDER, Book, Entry, load_book, wordings
 from .composer import Composer, Prompt
 from .phrasing import Phrasing, chosen
 
-_GROUPS = 4
-"""A batch runs as this many groups of similar length, which wastes less on padding."""
+_WORD_SIZE = 0.06
+"""The standard deviation of the stock word vectors."""
 _SHARPNESS = 24
 """The length of a prototype at the start: one over the temperature of the choice among named poses."""
 _IN_SLOT = torch.eye(len(SLOTS))[SLOT_OF]
@@ -41,6 +42,7 @@ _STOCK_NAMES = {
 
 @dataclass(frozen=True, kw_only=True)
 class ReaderConfig(TrainConfig):
+    book: Path = option(FOLDER, "the phrase book")
     steps: int = 6000
     batch: int = 96
     learning_rate: float = 2e-4
@@ -55,9 +57,10 @@ class ReaderConfig(TrainConfig):
 
 def train(config: ReaderConfig) -> None:
     """Fine-tune the sentence encoder to read pose facts from a prompt."""
-    book, unseen = _split(load_book(), config.held_out)
+    book, unseen = _split(load_book(config.book), config.held_out)
     composer, definitions = Composer(book), torch.tensor(np.array([as_flags(e.facts) for e in book.poses])).float()
-    checks = _batch(_prompts(Composer(unseen), 0, 800))
+    names = {entry.name: number for number, entry in enumerate(book.poses)}
+    checks = _batch(_prompts(Composer(unseen), 0, 600), names)
 
     def objectives(reader: Reader) -> list[Objective]:
         rates: dict[nn.Module, float] = {reader: 15, reader.positions: 0.5, reader.first_norm: 0.5}
@@ -72,7 +75,7 @@ def train(config: ReaderConfig) -> None:
     fit(
         config,
         build=lambda: _first_reader(book),
-        sample=lambda random: _batch(_prompts(composer, int(random.integers(2**62)), config.batch)),
+        sample=lambda random: _batch(_prompts(composer, int(random.integers(2**62)), config.batch), names),
         objectives=objectives,
         validate=validate,
     )
@@ -80,19 +83,16 @@ def train(config: ReaderConfig) -> None:
 
 def export_run(config: ExportConfig) -> None:
     """Write a trained reader into a model folder."""
-    book = load_book()
+    checkpoint = Checkpoint.load(config.run)
+    folder = Path(checkpoint.config["book"])
+    book = load_book(folder)
     reader = _untrained(book)
-    Checkpoint.load(config.run).restore(reader)
-    lexicon = Counter(word for text in wordings() for word in re.findall("[a-z]{2,}", text.lower()))
+    checkpoint.restore(reader)
+    lexicon = Counter(word for text in wordings(folder) for word in re.findall("[a-z]{2,}", text.lower()))
     notes = {"facts": FACTS, "names": [entry.name for entry in book.poses], "lexicon": lexicon}
-    example = {"words": torch.zeros(2, 5, WIDTH), "mask": torch.ones(2, 5)}
-    export(
-        reader,
-        config.out / "reader.onnx",
-        example,
-        axes={name: {0: "batch", 1: "length"} for name in example},
-        notes=notes,
-    )
+    example = to_batch(load_words().packed([[101, 7, 102], [101, 7, 8, 9, 102]]), torch.device("cpu"))
+    axes = {"words": {0: "tokens"}, "rows": {0: "texts", 1: "longest"}, "places": {0: "tokens"}}
+    export(reader, config.out / "reader.onnx", example, axes=axes, notes=notes)
 
 
 def _split(book: Book, share: float) -> tuple[Book, Book]:
@@ -120,23 +120,28 @@ def _prompts(composer: Composer, seed: int, count: int) -> list[Prompt]:
     return [composer.compose(random) for _ in range(count)]
 
 
-def _batch(prompts: list[Prompt]) -> dict[str, Array]:
-    """Sorted by length. A missing mention has the name -1."""
+def _batch(prompts: list[Prompt], names: dict[str, int]) -> dict[str, Array]:
+    """A missing mention has the name -1. `clauses` marks the tokens that each filled slot and mention should read."""
     words = load_words()
-    ordered = sorted(((words.tokens(prompt.text), prompt) for prompt in prompts), key=lambda pair: len(pair[0]))
-    vectors, mask = words.padded([tokens for tokens, _ in ordered])
-    mentions = np.array([[*prompt.mentions, *[(-1, False)] * MENTIONS][:MENTIONS] for _, prompt in ordered])
-    details = np.array([as_flags(prompt.details) for _, prompt in ordered])
-    return {"words": vectors, "mask": mask, "details": details, "names": mentions[..., 0], "left": mentions[..., 1]}
+    batch = words.packed([words.tokens(prompt.text) for prompt in prompts])
+    batch["details"] = np.array([as_flags(prompt.details) for prompt in prompts])
+    batch["names"], batch["left"] = np.full((2, len(prompts), MENTIONS), -1)
+    batch["clauses"] = np.zeros((len(prompts), len(SLOTS) + MENTIONS, batch["rows"].shape[1]), bool)
+    for row, prompt in enumerate(prompts):
+        clauses = {SLOTS.index(slot): clause for slot, clause in prompt.sources.items()}
+        for number, mention in enumerate(prompt.mentions):
+            batch["names"][row, number], batch["left"][row, number] = names[mention.entry.name], mention.left_handed
+            clauses[len(SLOTS) + number] = mention.clause
+        for head, clause in clauses.items():
+            if (start := prompt.text.find(clause)) >= 0:  # a slip may have changed it
+                first, last = (len(words.tokens(prompt.text[:end])) - 1 for end in (start, start + len(clause)))
+                batch["clauses"][row, head, first:last] = True
+    return batch
 
 
 def _losses(reader: Reader, batch: dict[str, Tensor], definitions: Tensor, noise: float) -> dict[str, Tensor]:
-    groups = []
-    for words, mask in zip(batch["words"].chunk(_GROUPS), batch["mask"].chunk(_GROUPS), strict=True):
-        longest = int(mask.sum(1).max())
-        words = words[:, :longest]
-        groups.append(reader.logits(words + noise * 0.055 * torch.randn_like(words), mask[:, :longest].float()))
-    facts, names, present, left = (torch.cat(outputs).float() for outputs in zip(*groups, strict=True))
+    words = batch["words"] + noise * _WORD_SIZE * torch.randn_like(batch["words"])
+    facts, names, present, left, attention = (x.float() for x in reader.logits(words, batch["rows"], batch["places"]))
     named = batch["names"] >= 0
     wanted, count = batch["names"][named], len(facts)
     chosen = functional.one_hot(wanted, names.shape[-1]).float()
@@ -145,6 +150,7 @@ def _losses(reader: Reader, batch: dict[str, Tensor], definitions: Tensor, noise
         "names": functional.cross_entropy(names[named], wanted, reduction="sum", label_smoothing=0.03),
         "present": functional.binary_cross_entropy_with_logits(present, named.float(), reduction="sum"),
         "side": functional.binary_cross_entropy_with_logits(left[named], batch["left"][named].float(), reduction="sum"),
+        "attention": -0.3 * ((attention * batch["clauses"]).sum(-1)[batch["clauses"].any(-1)] + 1e-4).log().sum(),
         "name_facts": 0.1 * _slot_loss(reader.name_facts(chosen).float(), definitions.to(facts.device)[wanted]),
     }
     terms = {name: term / count for name, term in terms.items()}
@@ -180,24 +186,15 @@ def _first_reader(book: Book) -> Reader:
             parts = [weights[f"{theirs}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
             state[f"{ours}.attend.{kind}"] = torch.cat(parts)
     reader.load_state_dict(state, strict=False)
-    for head in (
-        reader.slot_attention,
-        reader.mention_attention,
-        reader.values,
-        reader.shared_values,
-        reader.name_facts,
-    ):
+    for head in (reader.attention, reader.values, reader.shared_values, reader.name_facts):
         head.weight.zero_()
     reader.values.bias.fill_(-6)
     reader.name_facts.bias.fill_(-6)
 
     words, phrasing = load_words(), Phrasing(Random(0))
     for prototype, entry in zip(reader.prototypes.weight, book.poses, strict=True):
-        vectors, mask = (
-            torch.tensor(a).float()
-            for a in words.padded([words.tokens(phrasing.render(chosen(t, phrasing.random))) for t in entry.says[:8]])
-        )
-        with torch.autocast("cpu", torch.bfloat16):
-            sentences = (reader.encode(vectors, (mask - 1) * 1e4) * mask[..., None]).sum(1)
+        texts = [phrasing.render(chosen(template, phrasing.random)) for template in entry.says[:8]]
+        batch = to_batch(words.packed([words.tokens(text) for text in texts]), torch.device("cpu"))
+        sentences = (reader.encode(**batch) * (batch["rows"] >= 0)[..., None]).sum(1)
         prototype.copy_(_SHARPNESS * functional.normalize(functional.normalize(sentences).mean(0), dim=0))
     return reader

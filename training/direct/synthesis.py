@@ -1,28 +1,31 @@
 """Poses made from facts: the nearest captured body, grafted arms, then the solver."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...core.body.body import CANONICAL
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_rotvec
-from ...core.body.skeleton import INDEX
+from ...core.body.skeleton import INDEX, SIDES
 from ...core.facts import arms
+from ...core.facts.figure import Figure
 from ...core.facts.settle import flaws, placed, settle
 from ...core.facts.vocabulary import AIRBORNE, FACT_INDEX, FACTS, Facts, misses, rules_for, slot_of, supported
 from ...core.solver.angles import within_limits
-from ...core.solver.rules import Rules
+from ...core.solver.rules import Rules, frames_of
 from ...core.solver.solve import STIFFNESS
 from ..data.mocap import Mocap
 from .arms import ArmLibrary, spread_out
-from .calm import is_far_reach, preferences
+from .calm import preferences
 
 _FRAMES, _BODIES = 60_000, 9000
 _LANDMARKS = [INDEX[role] for role in ("head", "shin.L", "foot.L", "shin.R", "foot.R")]
 _TUMBLES = np.radians([(-90, 0, 0), (90, 0, 0), (0, 90, 0), (180, 0, 0)])
 _SOFT = 0.55
 """The strictness of a preference, against a fact's."""
+_LOOSE = ("head", "upper_arm", "hand", "shin")
 _BATCH = 24
 
 
@@ -62,7 +65,7 @@ class Sculptor:
     def _nearest_body(self, facts: Facts, calm: Facts, random: np.random.Generator) -> Pose:
         weights = dict.fromkeys(calm, 0.35) | {fact: 1.0 for fact in facts if fact != AIRBORNE}
         for fact in filter(_is_of_arms, weights):
-            weights[fact] *= 0.4 if is_far_reach(fact) else 0.02
+            weights[fact] *= 0.4 if _is_far_reach(fact) else 0.02
         cost = np.array(list(weights.values()), np.float32) @ self._misses[[FACT_INDEX[fact] for fact in weights]]
         nearest = np.argpartition(cost, 24)[:24]
         body = self._bodies[nearest[(cost[nearest] - 0.7 * random.gumbel(size=24)).argmin()]].grounded()
@@ -71,6 +74,21 @@ class Sculptor:
 
 def _is_of_arms(fact: str) -> bool:
     return slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL
+
+
+def _is_far_reach(fact: str) -> bool:
+    """Whether a hand or an elbow goes where the whole body has to follow."""
+    return any(place in fact for place in ("floor", "knee", "shin", "ankle", "foot", "table", "counter"))
+
+
+def _resting(pose: Pose, facts: Facts) -> Rules:
+    """Whatever is near the floor lies on it, when the body does."""
+    if not any(fact.startswith(("support=back", "support=front", "support=side")) for fact in facts):
+        return Rules.join([])
+    rules = Rules.join(
+        [Figure(CANONICAL, side).above_floor(part, 1, (0, 0), 0.05) for part in _LOOSE for side in SIDES]
+    )
+    return replace(rules, slack=np.where(rules.errors(frames_of(pose, CANONICAL)) < 3.5, rules.slack, np.inf))
 
 
 def _is_on_floor(fact: str) -> bool:
@@ -83,5 +101,7 @@ def _of_body(facts: Facts) -> Facts:
 
 
 def _solved(poses: Pose, facts: list[Facts], calm: list[Facts], stiffness: float, iterations: int) -> Pose:
-    preferred = Rules.stack([rules_for(more) for more in calm]).stricter(_SOFT)
+    preferred = Rules.stack(
+        [Rules.join([rules_for(calm[i]).stricter(_SOFT), _resting(poses[i], facts[i])]) for i in range(len(poses))]
+    )
     return settle(poses, facts, CANONICAL, [preferred], STIFFNESS * stiffness, iterations=iterations)
