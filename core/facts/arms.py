@@ -169,10 +169,11 @@ def _pressed(f: Figure) -> list[Rules]:
 
 
 def _arms_crossed(f: Figure) -> list[Rules]:
-    rules = [f.near(side.palm, side.other.skin("upper_arm", 0.75), 0.065) for side in f.both]
+    rules = [f.near(side.palm, side.other.skin("upper_arm", 0.75), 0.075) for side in f.both]
     for side in f.both:
         rules.append(side.offset(side.joint("hand") - side.skin("ribs", 0.5, FRONT), f.axis("chest", FRONT), (0, 0.08)))
         rules.append(tipped(side.along("forearm"), side.axis("chest", IN), (55, 90)))
+        rules.append(tipped(side.along("upper_arm"), f.axis("chest", DOWN), (42, 90), 15))
     return rules
 
 

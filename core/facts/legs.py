@@ -139,7 +139,8 @@ def _on_chair(f: Figure) -> list[Rules]:
 
 def _kneeling(f: Figure) -> list[Rules]:
     behind = f.offset(f.joint("shin") - f.joint("foot"), f.axis("scene", FRONT), (0.25, inf))
-    return [f.on_floor("thigh", 1), f.on_floor("toe", 1, 0.005), behind]
+    level = tipped(f.axis("hips", OUT), f.axis("scene", UP), (-15, 15), 15)
+    return [f.on_floor("thigh", 1), f.on_floor("toe", 1, 0.005), behind, level]
 
 
 def _on_knees(hips: Interval) -> Fact:
@@ -193,7 +194,7 @@ SUPPORT: Values = {
     "low_seat": _seated((0.2, 0.3)),
     "floor_seat": _seated((-inf, 0)),
     "knees": _on_knees((0.48, inf)),
-    "heels": _on_knees((0, 0.33)),
+    "heels": _on_knees((0.24, 0.33)),
     "knee.X": _on_one_knee,
     "all_fours": _on_all_fours,
     "plank": _plank,

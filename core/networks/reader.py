@@ -22,8 +22,9 @@ class Layer(nn.Module):
 
     def forward(self, tokens: Tensor, rows: Tensor, places: Tensor) -> Tensor:
         query, key, value = _in_rows(self.attend(tokens), rows).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value, (rows >= 0)[:, None, None])
-        attended = attended.transpose(1, 2).reshape(-1, WIDTH).index_select(0, places)
+        # On short texts this trains several times faster on a CPU than torch's fused attention.
+        scores = (query @ key.transpose(-1, -2)) * (WIDTH / HEADS) ** -0.5 - 1e4 * (rows < 0)[:, None, None]
+        attended = (scores.softmax(-1) @ value).transpose(1, 2).reshape(-1, WIDTH).index_select(0, places)
         tokens = self.after_attention(tokens + self.merge(attended))
         return self.after_all(tokens + self.narrow(functional.gelu(self.widen(tokens))))
 
@@ -63,7 +64,8 @@ class Reader(nn.Module):
 
     def encode(self, words: Tensor, rows: Tensor, places: Tensor) -> Tensor:
         """(texts, longest, WIDTH) from the arrays of `Words.packed`."""
-        tokens = self.first_norm(words + self.positions(places % rows.shape[1]))
+        positions = (torch.ones_like(rows).cumsum(1) - 1).flatten().index_select(0, places)
+        tokens = self.first_norm(words + self.positions(positions))
         for layer in self.layers:
             tokens = layer(tokens, rows, places)
         return _in_rows(tokens, rows)

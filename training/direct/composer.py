@@ -149,7 +149,9 @@ class _Draft:
         kind, side = self.limb
         template, facts = _said(entry, self.random), _on_side(entry.facts, side)
         fits = _refines(facts) == kind and can_pair(template) and (entry.pairs or side != "B")
-        if not fits or set(map(slot_of, facts)) & set(map(slot_of, self.details)):
+        settled = {slot_of(fact) for fact in self.facts}
+        settled |= {slot.replace("hand.", "elbow.") for slot in settled}  # the hand's place decides the elbow's bend
+        if not fits or not settled.isdisjoint(map(slot_of, facts)):
             return False
         self.clauses.append(Phrasing(self.random, side, bare=True).render(template))
         self._spell_out(facts)

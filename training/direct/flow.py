@@ -1,9 +1,10 @@
 """Trains the 3D pose model by flow matching."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -57,10 +58,15 @@ def train(config: FlowConfig) -> None:
     learn(config, lambda: Flow(STATE, _CONDITION), sources)
 
 
-def learn(config: TrainConfig, build: Callable[[], Flow], sources: Sequence[tuple[Examples, float]]) -> Flow:
-    """Train on sets of examples, each with its share of a batch."""
+def learn(
+    config: TrainConfig, build: Callable[[], Flow], sources: Sequence[tuple[Examples, float]], mirror: bool = True
+) -> Flow:
+    """Train on sets of examples, each with its share of a batch, and on their mirror images if `mirror`."""
     return fit(
-        config, build, partial(_batch, sources, config.batch), lambda flow: [Objective(partial(_loss, flow), {flow: 1})]
+        config,
+        build,
+        partial(_batch, sources, config.batch, mirror),
+        lambda flow: [Objective(partial(_loss, flow), {flow: 1})],
     )
 
 
@@ -71,12 +77,14 @@ def export_run(config: ExportConfig) -> None:
     export_flow(flow, config.out)
 
 
-def export_flow(flow: Flow, folder: Path) -> None:
+def export_flow(flow: Flow, folder: Path, notes: Mapping[str, Any] | None = None) -> None:
     example = {"state": torch.zeros(2, STATE), "time": torch.zeros(2), "condition": torch.zeros(2, _CONDITION)}
-    export(flow, folder / "flow.onnx", example)
+    export(flow, folder / "flow.onnx", example, notes=notes)
 
 
-def _batch(sources: Sequence[tuple[Examples, float]], size: int, random: np.random.Generator) -> dict[str, Array]:
+def _batch(
+    sources: Sequence[tuple[Examples, float]], size: int, mirror: bool, random: np.random.Generator
+) -> dict[str, Array]:
     shares = np.array([share for _, share in sources])
     counts = random.multinomial(size, shares / shares.sum())
     drawn = [
@@ -90,9 +98,8 @@ def _batch(sources: Sequence[tuple[Examples, float]], size: int, random: np.rand
     def some(share: float) -> Array:
         return random.random(size) < share
 
-    flipped = some(0.5)
-    mirror = poses[flipped].mirrored()
-    poses.rotations[flipped], facts[flipped] = mirror.rotations, facts[flipped][:, TWINS]
+    flipped = some(0.5 * mirror)
+    poses.rotations[flipped], facts[flipped] = poses[flipped].mirrored().rotations, facts[flipped][:, TWINS]
     # Where there are facts, they must carry the pose: the words of a new prompt will be different ones.
     gist[some(0.5) & facts.any(1)] = 0
     gist += gist.any(1, keepdims=True) * random.standard_normal(gist.shape, np.float32) * 0.03
