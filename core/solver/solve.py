@@ -19,7 +19,7 @@ _STIFFNESS = {"hips": 6, "spine": 10, "chest": 10, "neck": 6, "head": 5, "should
 STIFFNESS = np.array([_STIFFNESS.get(role.split(".")[0], 0.6) for role in ROLES])
 _ROOT_STIFFNESS = 0.5
 _MAX_STEP = 0.6
-_GUESS_DAMPING = 50.0
+_GUESS_DAMPING = 10.0
 _CONVERGED = 2e-3
 _MOVES = np.vstack([MOVED_BY, np.zeros(WORLD)]).repeat(4, axis=0).T
 _UNKNOWNS = 3 * WORLD + 3

@@ -28,7 +28,7 @@ _MEASURABLE = np.array(
         for fact in FACTS
     ]
 )
-_USABLE = 1.5
+_USABLE = 1.7
 """The worst miss of a made pose that is kept."""
 
 

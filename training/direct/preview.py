@@ -12,7 +12,6 @@ from ..foundation import option
 from .book import read_entries
 from .synthesis import Sculptor
 
-_TRIES = 3
 _PER_SHEET = 30
 
 
@@ -29,16 +28,17 @@ def preview(config: PreviewConfig) -> None:
     entries = {entry.name or " ".join(entry.facts): entry.facts for entry in read_entries(config.file)}
     entries = {name: facts for name, facts in entries.items() if any(part in name for part in config.only or ("",))}
     sculptor, random = Sculptor(Mocap.load(config.mocap)), np.random.default_rng(0)
-    poses, worst = sculptor.make([facts for facts in entries.values() for _ in range(_TRIES)], random)
+    poses, worst = sculptor.make(list(entries.values()), random)
     pictures = []
     for index, (name, facts) in enumerate(entries.items()):
-        best = index * _TRIES + worst.reshape(-1, _TRIES)[index].argmin()
-        pictures.append(sketch(poses[best], 250))
-        if worst[best] > 1:
+        pictures.append(sketch(poses[index], 250))
+        if worst[index] > 1:
             unmet = [
-                f"{fact} ({miss:.1f})" for fact, miss in zip(facts, misses(poses[best], facts), strict=True) if miss > 1
+                f"{fact} ({miss:.1f})"
+                for fact, miss in zip(facts, misses(poses[index], facts), strict=True)
+                if miss > 1
             ]
-            print(f"{name}: {', '.join(unmet) or f'off balance or through itself ({worst[best]:.1f})'}")
+            print(f"{name}: {', '.join(unmet) or f'off balance or through itself ({worst[index]:.1f})'}")
     config.out.mkdir(parents=True, exist_ok=True)
     for page, start in enumerate(range(0, len(pictures), _PER_SHEET)):
         shown = slice(start, start + _PER_SHEET)

@@ -26,7 +26,7 @@ _TUMBLES = np.radians([(-90, 0, 0), (90, 0, 0), (0, 90, 0), (180, 0, 0)])
 _SOFT = 0.55
 """The strictness of a preference, against a fact's."""
 _LOOSE = ("head", "upper_arm", "hand", "shin")
-_BATCH = 24
+_BATCH, _TRIES = 24, 3
 
 
 class Sculptor:
@@ -45,8 +45,20 @@ class Sculptor:
 
     def make(self, wanted: Sequence[Facts], random: np.random.Generator) -> tuple[Pose, Array]:
         """A pose for each set of facts, and its worst miss: up to one, every fact holds and the body is sound."""
-        made = [self._make(wanted[start : start + _BATCH], random) for start in range(0, len(wanted), _BATCH)]
-        return Pose.concatenate([poses for poses, _ in made]), np.concatenate([worst for _, worst in made])
+        poses, worst = Pose.stack([Pose.rest()] * len(wanted)), np.full(len(wanted), np.inf)
+        for _ in range(_TRIES):
+            pending = np.flatnonzero(worst > 1)
+            for start in range(0, len(pending), _BATCH):
+                rows = pending[start : start + _BATCH]
+                made, missed = self._make([wanted[row] for row in rows], random)
+                better = missed < worst[rows]
+                rows = rows[better]
+                poses.rotations[rows], poses.root[rows], worst[rows] = (
+                    made.rotations[better],
+                    made.root[better],
+                    missed[better],
+                )
+        return poses, worst
 
     def _make(self, wanted: Sequence[Facts], random: np.random.Generator) -> tuple[Pose, Array]:
         asked = [supported(facts) for facts in wanted]
@@ -54,7 +66,7 @@ class Sculptor:
         firm = [facts + tuple(filter(_is_on_floor, more)) for facts, more in zip(asked, calm, strict=True)]
         poses = Pose.stack([self._nearest_body(*pair, random) for pair in zip(asked, calm, strict=True)])
         # The body first, while it is still supple, so that the arms are chosen for where it ends up.
-        poses = _solved(poses, [_of_body(facts) for facts in firm], [_of_body(facts) for facts in calm], 0.3, 8)
+        poses = _solved(poses, [_of_body(facts) for facts in firm], [_of_body(facts) for facts in calm], 0.3, 10)
         of_arms = [tuple(filter(_is_of_arms, facts + more)) for facts, more in zip(asked, calm, strict=True)]
         poses = Pose.stack([self._arms.graft(poses[i], facts, random) for i, facts in enumerate(of_arms)])
         poses = _solved(poses, firm, calm, 1, 14)
@@ -100,8 +112,18 @@ def _of_body(facts: Facts) -> Facts:
     return tuple(fact for fact in facts if not _is_of_arms(fact) or "floor" in fact)
 
 
+def _committed(facts: Facts) -> Rules:
+    """The middle of each range. Left to itself, the solver stops at the timid end."""
+    rules = rules_for(facts)
+    ranged = (np.abs(rules.low) < 0.999) & (np.abs(rules.high) < np.inf) & (rules.high != 1)
+    ranged &= rules.axis.any(-1) | (rules.low > 0)
+    margin = np.where(ranged, rules.high - rules.low, 0) * 0.35
+    return replace(rules, low=rules.low + margin, high=rules.high - margin, slack=np.where(ranged, rules.slack, np.inf))
+
+
 def _solved(poses: Pose, facts: list[Facts], calm: list[Facts], stiffness: float, iterations: int) -> Pose:
-    preferred = Rules.stack(
-        [Rules.join([rules_for(calm[i]).stricter(_SOFT), _resting(poses[i], facts[i])]) for i in range(len(poses))]
-    )
-    return settle(poses, facts, CANONICAL, [preferred], STIFFNESS * stiffness, iterations=iterations)
+    preferred = [
+        Rules.join([rules_for(calm[i]).stricter(_SOFT), _committed(facts[i]), _resting(poses[i], facts[i])])
+        for i in range(len(poses))
+    ]
+    return settle(poses, facts, CANONICAL, [Rules.stack(preferred)], STIFFNESS * stiffness, iterations=iterations)
