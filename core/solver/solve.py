@@ -19,7 +19,6 @@ _STIFFNESS = {"hips": 6, "spine": 10, "chest": 10, "neck": 6, "head": 5, "should
 STIFFNESS = np.array([_STIFFNESS.get(role.split(".")[0], 0.6) for role in ROLES])
 _ROOT_STIFFNESS = 0.5
 _MAX_STEP = 0.6
-_GUESS_DAMPING = 10.0
 _CONVERGED = 2e-3
 _MOVES = np.vstack([MOVED_BY, np.zeros(WORLD)]).repeat(4, axis=0).T
 _UNKNOWNS = 3 * WORLD + 3
@@ -38,7 +37,7 @@ def solve(
     """The poses near the batch `start` that best keep the terms, within joint limits.
 
     `stiffness` and `locked` are per joint, or per pose and joint. A locked joint keeps its rotation in its parent.
-    The search begins at `guess`, if there is one, and in small steps.
+    The search begins at `guess`, if there is one.
     """
     count = len(start)
     hips = start.rotations[:, 0]
@@ -65,7 +64,7 @@ def solve(
 
     best = np.clip(prior if guess is None else _unknowns(guess, hips, size), lower, upper)
     cost, gradient, curvature = linearise(best)
-    damping, active = np.full(count, 2.0 if guess is None else _GUESS_DAMPING), np.ones(count, bool)
+    damping, active = np.full(count, 2.0), np.ones(count, bool)
     for _ in range(iterations):
         blocked = ((best <= lower) & (gradient >= 0)) | ((best >= upper) & (gradient <= 0))
         system = curvature + (weights + damping[:, None] + 1e9 * blocked)[..., None] * diagonal

@@ -29,6 +29,7 @@ _CONTACT_SLOTS = {"support", "hands", *sided("hand", "elbow_at", "knee_at", "foo
 _STIFFNESS = STIFFNESS * [2.5 if role.split(".")[0] in ("hips", "spine", "chest", "neck") else 1 for role in ROLES]
 _AIMED = {"head": 0.4, **dict.fromkeys(sided("hand"), 1.0), **dict.fromkeys(sided("foot"), 0.7)}
 """These keep their bearing in the scene, to about so many radians, when the limb that carries them moves."""
+_SOFT = 0.06
 _ROUGH, _ITERATIONS = 4, 10
 
 
@@ -49,7 +50,9 @@ def adapt(
     start = proposed(pose, source, target.body, runtime) if target.adapt and runtime else pose
     fitted = copied(start, own, surface, support)
     if target.adapt:
-        fitted = _solved(fitted, pose, replace(target, current=current), surface, own, support, Links.of(pose, own, facts))
+        fitted = _solved(
+            fitted, pose, replace(target, current=current), surface, own, support, Links.of(pose, own, facts)
+        )
     if current is not None and target.pins:
         fitted = edits.pinned(fitted, current, target.pins, target.body)
     return fitted.raised(target.floor)
@@ -90,7 +93,9 @@ def _within_rig(pose: Pose, body: Body) -> Pose:
     return Pose(rotations, pose.root)
 
 
-def _solved(start: Pose, pose: Pose, target: Target, surface: Surface, own: Surface, support: Support, links: Links) -> Pose:
+def _solved(
+    start: Pose, pose: Pose, target: Target, surface: Surface, own: Surface, support: Support, links: Links
+) -> Pose:
     """The solver's start is also its prior, so the network's proposal stays a term of the objective."""
     body, size = target.body, surface.size
     locked = np.array([role in body.missing for role in ROLES])
@@ -120,11 +125,11 @@ def _solved(start: Pose, pose: Pose, target: Target, surface: Surface, own: Surf
     terms += [
         Rules.join([_aiming(pose), links.turning(), support.levelling((*body.missing, *target.pins))]),
         lambda frames: yielding(placing, frames[0], 0.5 * np.sqrt(links.weights)),
-        Ground(surface, support.heights * size, weights, seat),
     ]
-    clearance, prior = Clearance(surface, links), Pose.stack([start])
-    guess = solve(prior, [*terms, clearance.untangling(start, own.posed(pose))], body, _STIFFNESS, locked, _ROUGH)
-    solved = solve(prior, [*terms, clearance], body, _STIFFNESS, locked, _ITERATIONS, guess)[0]
+    clearance, ground = Clearance(surface, links), Ground(surface, support.heights * size, weights, seat)
+    prior, rough = Pose.stack([start]), [clearance.untangling(start, own.posed(pose)), partial(ground, slack=_SOFT)]
+    guess = solve(prior, [*terms, *rough], body, _STIFFNESS, locked, _ROUGH)
+    solved = solve(prior, [*terms, clearance, ground], body, _STIFFNESS, locked, _ITERATIONS, guess)[0]
     if target.pins or seat is not None:
         return solved
     return solved.raised(surface.clearance(start) - surface.clearance(solved))

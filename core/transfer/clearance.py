@@ -5,7 +5,8 @@ from itertools import product
 import numpy as np
 
 from ..body.pose import Pose
-from ..body.rotations import Array
+from ..body.rotations import Array, from_rotvec
+from ..body.skeleton import ROLES
 from ..solver.rules import WORLD, Rules, direction
 from ..solver.solve import Term
 from .hulls import gaps, rough_gaps
@@ -29,9 +30,20 @@ _PAIRS = np.array([(PARTS[first], PARTS[second]) for first, second in _COLLIDING
 _FLESHY = np.isin(_PAIRS[:, 0], [PARTS[name] for name in sided("upper_arm", "thigh")])
 _GIVE = np.where(_FLESHY, 0.006, 0.001)
 """How far two parts may press into each other, in metres on the canonical body."""
+_ARMPITS = np.array([first.startswith("upper_arm") and second in TRUNK for first, second in _COLLIDING])
+_LOWERED = {"upper_arm.L": np.radians(60), "upper_arm.R": np.radians(-60)}
 _TANGLED = 0.025
 _WATCHED = 28
 """Only this many pairs, the nearest, are measured exactly."""
+
+
+def _least_gaps(surface: Surface) -> Array:
+    """Parts that overlap at rest may go on doing so. So may a plump upper arm, or it would stick out sideways."""
+    at_rest, _ = rough_gaps(surface.points.astype(np.float32), _PAIRS)
+    lowered = from_rotvec([(0, _LOWERED.get(role, 0), 0) for role in ROLES])
+    hanging, _ = rough_gaps(surface.posed(Pose.from_local(lowered, np.zeros(3))), _PAIRS[_ARMPITS])
+    at_rest[_ARMPITS] = np.minimum(at_rest[_ARMPITS], hanging)
+    return np.minimum(at_rest, 0) - _GIVE * surface.size
 
 
 class Clearance:
@@ -41,9 +53,7 @@ class Clearance:
         self._contacts, self._wanted = links.pairs[touching], links.gaps[touching] * size
         self._weights = links.touching[touching]
         self._pairs = np.concatenate([self._contacts, _PAIRS])
-        # Parts that overlap at rest, as on a plump character, may go on doing so.
-        at_rest, _ = rough_gaps(surface.points.astype(np.float32), _PAIRS)
-        self._least = np.concatenate([np.full(len(self._contacts), -np.inf), np.minimum(at_rest, 0) - _GIVE * size])
+        self._least = np.concatenate([np.full(len(self._contacts), -np.inf), _least_gaps(surface)])
 
     def untangling(self, start: Pose, original: Array) -> Term:
         """A rough term for parts that overlap at the start: each leaves by the side that it has in the `original`

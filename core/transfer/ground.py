@@ -22,7 +22,7 @@ _SITES |= {"head": (("head",), 0.1)} | {
     for site, parts, pull in (
         ("foot", ("foot", "toe"), 1.0),
         ("knee", ("thigh", "shin"), 0.6),
-        ("elbow", ("upper_arm", "forearm"), 0.2),
+        ("elbow", ("upper_arm", "forearm"), 0.08),
         ("hand", ("hand",), 0.3),
     )
     for side in SIDES
@@ -104,14 +104,15 @@ class Ground:
         self._slack = weighted(0.012 * surface.size, weights[chosen])
         self._limit = _PULL[chosen] * np.sqrt(weights[chosen])
 
-    def __call__(self, frames: Array) -> Rules:
+    def __call__(self, frames: Array, slack: float = 0.01) -> Rules:
         surface, frames = self._surface, frames[0]
         points = surface.placed(frames)
         parts = np.flatnonzero(points[..., 2].min(1) < 0)
         corners = surface.expressions[parts[:, None], (points[parts] @ _CORNERS).argmin(1)].reshape(-1, TERMS)
         lowest = surface.expressions.reshape(-1, TERMS)[(points[..., 2].ravel() + self._outside).argmin(1)]
-        resting = yielding(rules(lowest, _UPWARDS, self._low, self._high, self._slack), frames, self._limit)
-        return Rules.join([rules(corners, _UPWARDS, 0, np.inf, 0.01 * surface.size), resting])
+        above = rules(corners, _UPWARDS, 0, np.inf, slack * surface.size)
+        resting = rules(lowest, _UPWARDS, self._low, self._high, self._slack)
+        return yielding(Rules.join([above, resting]), frames, np.append(np.ones(len(corners)), self._limit))
 
 
 def seat_height(pose: Pose, surface: Surface) -> float:

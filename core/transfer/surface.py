@@ -41,7 +41,6 @@ class Surface:
         self.points = flesh.points.astype(float)
         self.points[HANDS] = flesh.hands[[HAND_SHAPES.index(shape) for shape in hands], [0, 1]]
         joints, weights = flesh.joints.astype(int), flesh.weights.astype(float)
-        joints[HANDS] = PART_JOINTS[HANDS, None, None]
         weights /= weights.sum(-1, keepdims=True)
         expressions = np.zeros((*self.points.shape[:2], TERMS // 4, 4), np.float32)
         parts, places = np.indices(self.points.shape[:2])
@@ -83,7 +82,7 @@ def capsule_flesh(body: Body) -> Flesh:
 
 
 def fixed_to(joints: Array, offsets: Array, is_point: bool = True) -> Array:
-    """(n, TERMS) expressions for rest-pose offsets (n, 3) from as many joints, or for directions that turn with them."""
+    """(n, TERMS) expressions for rest-pose offsets (n, 3) from as many joints, or for directions."""
     expressions, rows = np.zeros((len(joints), TERMS // 4, 4)), np.arange(len(joints))
     expressions[rows, joints, :3], expressions[rows, joints, 3] = offsets, is_point
     return expressions.reshape(len(joints), TERMS)

@@ -18,7 +18,9 @@ _WAISTLINES = np.array([0.22, 0.51, 0.76])
 """Where the trunk is cut, as shares of the way from the hip joints to the shoulder joints."""
 _TRUNK_ROLES = [INDEX[role] for role in (*TORSO[:3], "shoulder.L", "shoulder.R")]
 _LIMB_ROLES = [role for role in ROLES if role not in TORSO and not role.startswith("shoulder")]
-_WORN = re.compile(r"hair|braid|skirt|dress|cape|cloak|coat|cloth|scarf|ribbon|sleeve|weapon|sword|髪|スカート|袖", re.I)
+_WORN = re.compile(
+    r"hair|braid|skirt|dress|cape|cloak|coat|cloth|scarf|ribbon|sleeve|weapon|sword|髪|スカート|袖", re.I
+)
 _OVERHANG = 0.1
 """Seen from above, the body's own bones move skin within this share of the outline of the trunk or the head."""
 _STRAY = 3
@@ -46,13 +48,14 @@ def fitted_body(placer: Placer) -> Body:
 
     default = capsule_flesh(body)
     table = np.concatenate([default.points, np.eye(len(ROLES))[default.joints[..., 0]]], axis=-1)
+    hands = default.hands.copy()
     for name, part in parts.items():
-        table[PARTS[name]] = part[outermost(_flexed(part, body), POINTS), :-1]
+        shapes = _shaped(placer, skin, part) if PARTS[name] in HANDS else _flexed(part, body)
+        chosen = outermost(shapes, POINTS)
+        table[PARTS[name]] = part[chosen, :-1]
+        if PARTS[name] in HANDS:
+            hands[:, HANDS.index(PARTS[name])] = shapes[:, chosen]
     points, joints = table[..., :3], np.argsort(-table[..., 3:], kind="stable")[..., :_INFLUENCES]
-    hands = np.stack([points[HANDS]] * len(HAND_SHAPES))
-    for index, side in enumerate(SIDES):
-        if placer.hands[index].bones and f"hand.{side}" in parts:
-            hands[:, index] = _shaped(placer, skin, parts[f"hand.{side}"])
     shares = np.take_along_axis(table[..., 3:], joints, -1)
     flesh = Flesh(
         points.astype(np.float32), joints.astype(np.uint8), shares.astype(np.float16), hands.astype(np.float32)
@@ -94,11 +97,12 @@ def _flexed(rows: Array, body: Body) -> Array:
 
 
 def _shaped(placer: Placer, skin: Skin, hand: Array) -> Array:
-    """(hand shapes, points, 3)"""
+    """(hand shapes, n, 3)"""
     vertices = hand[:, -1].astype(int)
-    own, wrist = skin.subset(vertices[vertices >= 0]), hand[vertices < 0, :3]
-    clouds = (np.concatenate([_in_t_pose(placer, own, shape), wrist]) for shape in HAND_SHAPES)
-    return np.stack([cloud[outermost(cloud, POINTS)] for cloud in clouds])
+    own, shapes = skin.subset(vertices[vertices >= 0]), np.stack([hand[:, :3]] * len(HAND_SHAPES))
+    if any(fingers.bones for fingers in placer.hands):
+        shapes[:, vertices >= 0] = [_in_t_pose(placer, own, shape) for shape in HAND_SHAPES]
+    return shapes
 
 
 def _parts(rows: Array, owners: Array, body: Body) -> dict[str, Array]:
@@ -113,7 +117,9 @@ def _parts(rows: Array, owners: Array, body: Body) -> dict[str, Array]:
     for side, sign in zip(SIDES, (1, -1), strict=True):
         arm, leg = ([f"{part}.{side}" for part in limb[1:]] for limb in (ARM, LEG))
         outwards, down, forward = np.diag([sign, -1, -1])[[0, 2, 1]]
-        pieces = _cut(_without_strays(rows[owned(*arm)], body.rest[INDEX[arm[0]]]), outwards, _limb_cuts(body, arm, outwards))
+        pieces = _cut(
+            _without_strays(rows[owned(*arm)], body.rest[INDEX[arm[0]]]), outwards, _limb_cuts(body, arm, outwards)
+        )
         *upper, sole = _cut(rows[owned(*leg[:2])], down, _limb_cuts(body, leg, down))
         foot = np.concatenate([sole, rows[owned(*leg[2:])]])
         ball = body.rest[INDEX[leg[3]]] @ forward

@@ -1,0 +1,1 @@
+"""Pose transfer onto real rigs, measured on their evaluated meshes."""

@@ -1,0 +1,149 @@
+"""Print the transfer tables: python -m posewright.benchmarks.transfer.run RIGS_FOLDER MOCAP.npz"""
+
+import argparse
+import json
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ...blender_addon.batch.scene_file import load
+from ...blender_addon.rig import Character
+from ...core.body.body import CANONICAL, Body
+from ...core.body.pose import Pose
+from ...core.body.rotations import angle_between
+from ...core.body.skeleton import INDEX, UP
+from ...core.request import Target
+from ...core.runtime import Runtime
+from ...core.transfer.adaptation import RELAXED, adapt, bearing_hands
+from ...core.transfer.proposal import proposed
+from ...core.transfer.surface import Hands, sided
+from ...training.foundation.report import report
+from .cases import FLOOR, Case, make_cases
+from .mesh import Skin, Snapshot
+
+METHODS = ("Rotation copy", "Network alone", "Solver alone", "Both")
+_LIMBS = np.array([INDEX[role] for role in sided("upper_arm", "forearm", "thigh", "shin")])
+_SOLIDS = {"crown": "head", "back_of_head": "head", "cheek": "head", "mouth": "head", "forehead": "head"}
+_SOLIDS |= {"knee": "leg", "thigh": "leg", "hand": "arm"}
+
+Figures = dict[str, list[float]]
+
+
+def transferred(method: str, case: Case, body: Body, hands: Hands, runtime: Runtime) -> Pose:
+    pose = proposed(case.pose, CANONICAL, body, runtime) if method == "Network alone" else case.pose
+    target = Target(body, adapt=method in ("Solver alone", "Both"))
+    return adapt(pose, target, case.facts, hands=hands, runtime=runtime if method == "Both" else None)
+
+
+def measure(
+    character: Character, cases: list[Case], runtime: Runtime, methods: tuple[str, ...] = METHODS
+) -> tuple[dict[str, Figures], Counter[str]]:
+    """Each method's figures, with lengths in percent of the character's height, and the contacts out of reach."""
+    skin, body = Skin(character), character.body
+    figures: dict[str, Figures] = {method: defaultdict(list) for method in methods}
+    beyond: Counter[str] = Counter()
+    for case in cases:
+        for method in methods:
+            hands = bearing_hands(case.pose, RELAXED, case.facts)
+            started = time.process_time()
+            pose = transferred(method, case, body, hands, runtime)
+            figures[method]["ms"].append(1e3 * (time.process_time() - started))
+            character.write_pose(pose, hands=hands)
+            posed, snapshot = character.read_pose(), Snapshot(skin)
+            if method == methods[0]:
+                apart = [contact for contact in case.contacts if _out_of_reach(*contact, posed, body, skin, snapshot)]
+                beyond.update(f"{region.split('.')[0]} on {patch.split('.')[0]}" for region, patch in apart)
+            for name, value in _lengths(case, apart, snapshot):
+                figures[method][name].append(100 * value / skin.height)
+            for name, value in _angles(case, posed, body):
+                figures[method][name].append(np.degrees(value))
+    return figures, beyond
+
+
+def _out_of_reach(region: str, patch: str, copy: Pose, body: Body, skin: Skin, snapshot: Snapshot) -> bool:
+    """It needs a joint that the rig lacks, or a longer arm: to get past the head in a handstand, or to the patch."""
+    part, _, side = region.partition(".")
+    if part != "hand":
+        return part == "knee" and f"shin.{side}" in body.missing
+    joint = INDEX[f"upper_arm.{side}"]
+    if patch == FLOOR:
+        upside_down = copy.rotations[INDEX["chest"], 2, 2] < -0.7
+        return bool(upside_down and skin.height - body.rest[joint, 2] > abs(body.rest[joint + 2] - body.rest[joint])[0])
+    shoulder = copy.joints(body)[joint]
+    return f"forearm.{side}" in body.missing or snapshot.distance(shoulder[None], patch) > skin.reach
+
+
+def _lengths(case: Case, apart: list[tuple[str, str]], snapshot: Snapshot) -> Iterator[tuple[str, float]]:
+    overlaps = snapshot.overlaps()
+    yield "penetration", max(overlaps.values())
+    yield "floor", abs(snapshot.lowest())
+    for region, patch in case.contacts:
+        if patch == FLOOR:
+            error = abs(snapshot.lowest(region))
+        else:  # a hand that is sunk into what it should touch is as wrong as one that hovers
+            kind, dot, side = patch.partition(".")
+            solid = _SOLIDS.get(kind, "trunk")
+            error = max(snapshot.gap(region, patch), overlaps[region, solid + (dot + side) * (solid in ("leg", "arm"))])
+        yield "beyond" if (region, patch) in apart else "contact", error
+
+
+def _angles(case: Case, posed: Pose, body: Body) -> Iterator[tuple[str, float]]:
+    wanted, made = (np.diff(joints, axis=0)[_LIMBS] for joints in (case.pose.joints(), posed.joints(body)))
+    yield "drift", float(angle_between(wanted, made).mean())
+    for foot in sided("foot"):
+        if f"{foot}=planted" in case.facts and foot not in body.missing:
+            yield "sole", float(angle_between(posed.rotations[INDEX[foot]] @ UP, UP))
+
+
+def _row(figures: Figures) -> dict[str, float]:
+    def mean(name: str) -> float:
+        return float(np.mean(figures[name] or np.nan))
+
+    return {
+        "Contact error": mean("contact"),
+        "Penetration": mean("penetration"),
+        "Out of reach": mean("beyond"),
+        "Floor, worst": max(figures["floor"]),
+        "Sole tilt": mean("sole"),
+        "Drift": mean("drift"),
+        "ms": float(np.median(figures["ms"])),
+    }
+
+
+def characters(folder: Path, only: list[str]) -> Iterator[tuple[str, Character]]:
+    for rig in json.loads((folder / "rigs.json").read_text())["rigs"]:
+        if rig["humanoid"] and (not only or any(word in rig["file"] for word in only)):
+            load(folder / rig["file"])
+            yield rig["file"], Character.of(bpy.data.objects[rig["armature"]])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rigs", type=Path, help="a folder of characters with its rigs.json")
+    parser.add_argument("mocap", type=Path, help="from `posewright-train prepare mocap`")
+    parser.add_argument("--poses", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", default=[], help="parts of file names")
+    flags = parser.parse_args()
+    cases, runtime = make_cases(flags.mocap, flags.poses, flags.seed), Runtime(device="cpu")
+    pooled: dict[str, Figures] = {method: defaultdict(list) for method in METHODS}
+    by_rig, beyond = {}, {}
+    for name, character in characters(flags.rigs, flags.only):
+        figures, beyond[name] = measure(character, cases, runtime)
+        by_rig |= {f"{name}, {method.lower()}": _row(figures[method]) for method in (METHODS[0], METHODS[-1])}
+        for method, columns in figures.items():
+            for column, values in columns.items():
+                pooled[method][column] += values
+    title = f"{len(cases)} poses with {sum(len(case.contacts) for case in cases)} contacts, on {len(beyond)} rigs"
+    report({title: {method: _row(figures) for method, figures in pooled.items()}, "By rig": by_rig}, digits=2)
+    print("\nOut of reach\n")
+    for name, counts in beyond.items():
+        print(f"- {name}: {', '.join(f'{kind} {count}' for kind, count in counts.most_common()) or 'none'}")
+
+
+if __name__ == "__main__":
+    main()
