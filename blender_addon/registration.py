@@ -2,11 +2,18 @@
 
 import bpy
 
-from . import batch, operators, panels, preferences, settings, tasks, thumbnails
+from . import batch, copy_pose, operators, panels, preferences, settings, tasks, thumbnails
 from .operators.mannequin import draw_in_add_menu
 from .rig import ui as rig_ui
 
-_CLASSES = (preferences.Preferences, *settings.CLASSES, *operators.CLASSES, *panels.CLASSES, *rig_ui.CLASSES)
+_CLASSES = (
+    preferences.Preferences,
+    *settings.CLASSES,
+    *operators.CLASSES,
+    *panels.CLASSES,
+    *copy_pose.CLASSES,
+    *rig_ui.CLASSES,
+)
 _HANDLERS = (
     (bpy.app.handlers.undo_pre, tasks.cancel_for_undo),
     (bpy.app.handlers.redo_pre, tasks.cancel_for_undo),

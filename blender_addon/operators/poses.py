@@ -133,6 +133,9 @@ class Recall(FollowUp, OnePose):
     def origin(self) -> Source:
         return history.stored(bpy.context.scene.posewright, self.index, self.variation)
 
+    def draw_source(self, layout: bpy.types.UILayout) -> None:
+        layout.prop(self, "follow_up")
+
 
 class Adjust(PosingOperator):
     """Change the character's present pose, without generating a new one"""

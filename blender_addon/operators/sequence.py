@@ -1,7 +1,7 @@
 """Operators that turn several prompts into key poses."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -43,7 +43,40 @@ def timeline(prompts: list[tuple[int, str]], seed: int, inbetweens: int) -> dict
     return dict(sorted(poses.items()))
 
 
-class Sequence(Sampling, Sequencing, PosingOperator):
+class Keying(PosingOperator):
+    """Base of the operators that key many frames."""
+
+    def key_poses(
+        self, identity: int, results: dict[int, Result], breakdowns: Collection[int] = ()
+    ) -> Generator[float, Any, None]:
+        poses = yield from self._rehearse(identity, results)
+        armature, scene = self.posing(identity).character.armature, bpy.context.scene
+        others = _everyone(but={armature.pose.bones[bone] for values in poses.values() for bone, _ in values})
+        for frame, values in poses.items():
+            _set(armature, values)
+            keys.key(armature, values, frame, "BREAKDOWN" if frame in breakdowns else "")
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+        others.restore()
+        self.report({"INFO"}, f"Keyed {len(poses)} poses from frame {min(poses)} to {max(poses)}.")
+
+    def _rehearse(self, identity: int, results: dict[int, Result]) -> Generator[float, Any, dict[int, Values]]:
+        """Work out the controls' values at each frame, and leave the scene as it was: keys come last, all or none."""
+        armature, scene = self.posing(identity).character.armature, bpy.context.scene
+        everyone, before, now = _everyone(), Snapshot(armature.pose.bones), scene.frame_current
+        poses: dict[int, Values] = {}
+        try:
+            for frame, result in results.items():
+                yield len(poses) / len(results)
+                before.restore()
+                scene.frame_set(frame)
+                poses[frame] = _get(armature, self.posing(identity).write(result))
+        finally:
+            scene.frame_set(now)
+            everyone.restore()
+        return poses
+
+
+class Sequence(Sampling, Sequencing, Keying):
     """Generate a pose for each prompt and key it at its frame"""
 
     bl_idname = "posewright.sequence"
@@ -54,18 +87,12 @@ class Sequence(Sampling, Sequencing, PosingOperator):
         posing = self.posing(identity)
         keys.check_keyable(posing.character.armature)
         results = yield request([posing.conditioned(draw) for draw in wanted.values()], self.engine, posing.target)
-        poses = yield from self._rehearse(identity, dict(zip(wanted, results, strict=True)))
-
-        armature, scene = self.posing(identity).character.armature, bpy.context.scene
-        for (frame, values), result in zip(poses.items(), results, strict=True):
-            _set(armature, values)
-            keys.key(armature, values, frame, "BREAKDOWN" if wanted[frame].towards else "")
-            if not wanted[frame].towards:
-                history.remember(scene.posewright, result.generated)
-                for warning in result.generated.warnings:
-                    self.report({"WARNING"}, f"Frame {frame}: {warning}")
-        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
-        self.report({"INFO"}, f"Keyed {len(poses)} poses from frame {min(poses)} to {max(poses)}.")
+        poses, breakdowns = dict(zip(wanted, results, strict=True)), {f for f, draw in wanted.items() if draw.towards}
+        yield from self.key_poses(identity, poses, breakdowns)
+        for frame in sorted(poses.keys() - breakdowns):
+            history.remember(bpy.context.scene.posewright, poses[frame].generated)
+            for warning in poses[frame].generated.warnings:
+                self.report({"WARNING"}, f"Frame {frame}: {warning}")
 
     def _prompts(self) -> list[tuple[int, str]]:
         scene = bpy.context.scene
@@ -77,25 +104,15 @@ class Sequence(Sampling, Sequencing, PosingOperator):
             raise PosewrightError(advice)
         return prompts
 
-    def _rehearse(self, identity: int, results: dict[int, Result]) -> Generator[float, Any, dict[int, Values]]:
-        """Work out the controls' values at each frame, and leave the scene as it was: keys come last, all or none."""
-        armature, scene = self.posing(identity).character.armature, bpy.context.scene
-        before, now = Snapshot(armature.pose.bones), scene.frame_current
-        poses: dict[int, Values] = {}
-        try:
-            for frame, result in results.items():
-                yield len(poses) / len(results)
-                before.restore()
-                scene.frame_set(frame)
-                poses[frame] = _get(armature, self.posing(identity).write(result))
-        finally:
-            scene.frame_set(now)
-            before.restore()
-        return poses
-
     def draw_source(self, layout: bpy.types.UILayout) -> None:
         for name in ("seed", "engine", "inbetweens"):
             layout.prop(self, name)
+
+
+def _everyone(but: Collection[bpy.types.PoseBone] = ()) -> Snapshot:
+    """Every character's pose, since changing the frame wipes what is not keyed."""
+    armatures = (obj for obj in bpy.context.scene.objects if obj.pose)
+    return Snapshot(bone for armature in armatures for bone in armature.pose.bones if bone not in but)
 
 
 def _get(armature: bpy.types.Object, channels: list[Channel]) -> Values:

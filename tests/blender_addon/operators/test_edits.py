@@ -10,14 +10,14 @@ from posewright.core.body.skeleton import FORWARD, INDEX
 ops = bpy.ops.posewright
 
 
-@pytest.mark.parametrize("edit", [{}, {"mirror": True}, {"exaggeration": 1, "blend": 0.7}])
 @pytest.mark.parametrize("pins", [{"hand.L"}, {"foot.L", "foot.R"}, {"hips", "hand.R"}])
-def test_pins_move_less_than_five_millimetres(figure, poses, pins, edit):
-    ops.apply(filepath=poses)
-    pinned, rest = figure.at(*pins), figure.at()
-    ops.apply(filepath=poses, index=1, pins=pins, **edit)
-    assert length(figure.at(*pins) - pinned).max() < 0.005
-    assert length(figure.at() - rest).max() > 0.1
+def test_pins_move_less_than_five_millimetres(figure, poses, pins):
+    for edit in ({}, {"mirror": True}, {"adapt": False}, {"exaggeration": 1, "blend": 0.7}):
+        ops.apply(filepath=poses)
+        pinned, rest = figure.at(*pins), figure.at()
+        ops.apply(filepath=poses, index=1, pins=pins, **edit)
+        assert length(figure.at(*pins) - pinned).max() < 0.005, edit
+        assert length(figure.at() - rest).max() > 0.1
 
 
 def test_unselected_bones_do_not_change_at_all(figure, poses):

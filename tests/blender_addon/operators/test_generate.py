@@ -99,6 +99,16 @@ def test_markers_become_key_poses_with_breakdowns(mannequin):
     assert mannequin.at() == pytest.approx(sitting, abs=1e-3)
 
 
+def test_a_sequence_leaves_another_characters_unkeyed_pose(mannequin, poses):
+    ops.key()
+    ops.apply(filepath=poses)
+    unkeyed = mannequin.values()
+    ops.add_mannequin()
+    bpy.context.scene.timeline_markers.new("kneeling", frame=9)
+    ops.sequence(source="MARKERS")
+    assert not mannequin.changed_since(unkeyed)
+
+
 def test_a_timeline_has_one_draw_a_frame():
     planned = timeline([(4, "b"), (1, "a")], seed=0, inbetweens=9)
     assert [(frame, draw.progress) for frame, draw in planned.items()] == [(1, 0), (2, 1 / 3), (3, 2 / 3), (4, 0)]
