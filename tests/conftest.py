@@ -19,6 +19,16 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """The extension zip, for tests that install it into a real Blender."""
+    if not os.environ.get("POSEWRIGHT_BLENDER"):
+        pytest.skip("needs POSEWRIGHT_BLENDER, the path of a Linux Blender, and downloads the wheels")
+    from posewright import packager
+
+    return packager.build("linux-x64", packager.PYTHONS, tmp_path_factory.mktemp("dist"))
+
+
 @pytest.fixture
 def empty_scene():
     """The scene of a new Blender file with nothing in it."""

@@ -5,7 +5,6 @@ import tomllib
 import zipfile
 
 import numpy as np
-import pytest
 
 from posewright import cli, packager
 
@@ -20,13 +19,6 @@ def test_an_unknown_platform_is_named(capsys, tmp_path):
     assert cli.main(["package", "--platform", "amiga", "--out", str(tmp_path)]) == 1
     assert "choose from linux-x64" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    if not os.environ.get("POSEWRIGHT_BLENDER"):
-        pytest.skip("needs POSEWRIGHT_BLENDER, the path of a Linux Blender, and downloads the wheels")
-    return packager.build("linux-x64", packager.PYTHONS, tmp_path_factory.mktemp("dist"))
 
 
 def test_the_zip_is_small_and_carries_its_licences(built):

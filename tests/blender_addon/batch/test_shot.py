@@ -180,7 +180,6 @@ def test_shards_give_the_frames_and_poses_of_one_run(folder):
     assert np.abs(np.concatenate(parts) - scrub(folder / "11.blend", range(1, 7))).max() < 1e-3
 
 
-@pytest.mark.skipif(bpy.app.version < (4, 5), reason="the file was saved by a newer Blender")
 def test_on_a_control_rig_a_row_does_not_depend_on_the_row_before(folder, shared):
     rig = shared / "rigs" / "rigify_control_openbot.blend"
     for shard in "1/1", "2/2":
