@@ -105,7 +105,7 @@ def _solved(
     if seat is not None:
         rise = seat - seat_height(start, surface)
         start = start.raised(rise)
-        if rise > 0.3 * body.leg_length:  # the feet dangle
+        if rise > 0.2 * body.leg_length:  # the feet dangle
             support, weights = replace(support, flat=0 * support.flat), 0 * weights
 
     terms: list[Term] = []

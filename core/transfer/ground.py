@@ -1,6 +1,7 @@
 """What carries a pose: the parts on the floor, flat soles and palms, and a seat."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..facts.vocabulary import Facts, slot_of
 from ..solver.physics import physics_of
 from ..solver.rules import TERMS, WORLD, Rules, direction, frames_of
 from .links import TOUCHING
-from .surface import PARTS, TRUNK, Surface, fixed_to, sided
+from .surface import PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, sided
 from .terms import fade, rules, weighted, yielding
 
 # The places that a body rests on: their parts, and how hard they pull towards the floor.
@@ -29,7 +30,8 @@ _SITES |= {"head": (("head",), 0.1)} | {
 }
 SITES = {name: index for index, name in enumerate(_SITES)}
 _PULL = np.array([pull for _, pull in _SITES.values()])
-_HINGES = {"knee": "shin", "elbow": "forearm"}
+_NEAR_END = {"haunch": 0.15, "shin": 0.4, "forearm": 0.4}
+"""Only this share of the bone belongs to the seat, the knee or the elbow."""
 _FEET, _PALMS = ([SITES[name] for name in sided(site)] for site in ("foot", "hand"))
 _FLAT = np.array([INDEX[role] for role in sided("foot", "toe", "hand")])
 _SEATS = ("support=chair", "support=stool", "support=low_seat")
@@ -116,20 +118,21 @@ class Ground:
 
 
 def seat_height(pose: Pose, surface: Surface) -> float:
-    return float(surface.posed(pose)[[PARTS[part] for part in _SITES["seat"][0]], :, 2].min())
+    return float((surface.posed(pose)[..., 2].ravel() + _outside(surface)[SITES["seat"]]).min())
 
 
+@lru_cache(maxsize=4)
 def _outside(surface: Surface) -> Array:
     """(sites, points) zero for the points of each site, and infinite for the rest."""
     outside, rest = np.full((len(SITES), *surface.points.shape[:2]), np.inf, np.float32), surface.body.rest
-    for index, (site, (names, _)) in enumerate(_SITES.items()):
+    for index, (names, _) in enumerate(_SITES.values()):
         parts = [PARTS[name] for name in names]
         outside[index, parts] = 0
-        if site[:-2] in _HINGES:  # the far ends of a shin or a forearm do not count
-            joint = INDEX[_HINGES[site[:-2]] + site[-2:]]
-            segment = rest[joint + 1] - rest[joint]
-            along = (surface.points[parts[1]] - rest[joint]) @ segment / (segment @ segment)
-            outside[index, parts[1], along > 0.4] = np.inf
+        for name, part in zip(names, parts, strict=True):
+            if share := _NEAR_END.get(name[:-2]):
+                start, end = rest[PART_JOINTS[part] : PART_JOINTS[part] + 2]
+                beyond = (surface.points[part] - start - share * (end - start)) @ (end - start) > 0
+                outside[index, part, beyond] = np.inf
     return outside.reshape(len(SITES), -1)
 
 
