@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 WIDTH, HEADS, LAYERS, POSITIONS = 384, 12, 6, 512
+UNLIKELY = -6
+"""The logit that every fact starts from."""
 MENTIONS = 2
 """A text can name this many whole poses or gestures, as in "meditating and waving"."""
 
@@ -49,15 +51,15 @@ class Reader(nn.Module):
     to the facts of one coherent pose, instead of an average of several.
     """
 
-    def __init__(self, slots: list[int], twins: list[int], names: int) -> None:
-        """`slots` has each fact's slot, and `twins` its mirror image."""
+    def __init__(self, slots: list[int], traits: list[list[int]], names: int) -> None:
+        """`slots` has each fact's slot, and `traits` the rows whose sum is its weight; row 0 pads."""
         super().__init__()
-        self.settings = {"slots": slots, "twins": twins, "names": names}
-        self.slots, self.twins = nn.Buffer(torch.tensor(slots)), nn.Buffer(torch.tensor(twins))
+        self.settings = {"slots": slots, "traits": traits, "names": names}
+        self.slots, self.traits = nn.Buffer(torch.tensor(slots)), nn.Buffer(torch.tensor(traits))
         self.positions, self.first_norm = nn.Embedding(POSITIONS, WIDTH), nn.LayerNorm(WIDTH, 1e-12)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
         self.attention = nn.Linear(WIDTH, max(slots) + 1 + MENTIONS)
-        self.values, self.shared_values = nn.Linear(WIDTH, len(slots)), nn.Linear(WIDTH, len(slots), bias=False)
+        self.values = nn.Embedding(max(map(max, traits)) + 1, WIDTH + 1, padding_idx=0)
         self.prototypes = nn.Linear(WIDTH, names, bias=False)
         self.mentioned, self.left_handed = nn.Linear(WIDTH, MENTIONS), nn.Linear(WIDTH, 1)
         self.name_facts = nn.Linear(names, len(slots))
@@ -73,8 +75,8 @@ class Reader(nn.Module):
     def logits(self, words: Tensor, rows: Tensor, places: Tensor) -> Logits:
         tokens = self.encode(words, rows, places)
         attention = (self.attention(tokens).transpose(1, 2) - 1e4 * (rows < 0)[:, None]).softmax(-1)
-        shared = self.shared_values.weight  # what is learned of one side serves the other
-        values = functional.linear(tokens, self.values.weight + shared + shared[self.twins], self.values.bias)
+        weights = self.values(self.traits).sum(1)
+        values = functional.linear(tokens, weights[:, :-1], weights[:, -1] + UNLIKELY)
         facts = (attention @ values).gather(1, self.slots.expand(rows.shape[0], 1, -1))[:, 0]
         mentions = attention[:, -MENTIONS:] @ tokens
         names = self.prototypes(functional.normalize(mentions, dim=-1))

@@ -57,9 +57,9 @@ class Prompt:
 class Composer:
     def __init__(self, book: Book) -> None:
         self._book = book
-        self._poses = _Urn(book.poses, 0.7)
+        self._poses = _Urn(book.poses, 1.15)
         self._gestures = _Urn(tuple(entry for entry in book.poses if not _has_support(entry.facts)), 1)
-        self._wordings = _Urn(book.wordings, 0.85)
+        self._wordings = _Urn(book.wordings, 1)
         self._postures = _Urn(tuple(entry for entry in book.wordings if _has_support(entry.facts)), 1.3)
         self._refinements = _Urn(tuple(entry for entry in book.wordings if _refines(entry.facts)), 1)
 

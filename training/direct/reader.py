@@ -14,11 +14,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...core.body.rotations import Array
-from ...core.facts.vocabulary import FACTS, SLOTS, TWINS, as_flags
+from ...core.facts.vocabulary import FACTS, SLOTS, as_flags
 from ...core.language import stock
 from ...core.language.reader import SLOT_OF
 from ...core.language.words import load_words
-from ...core.networks.reader import LAYERS, MENTIONS, Reader
+from ...core.networks.reader import LAYERS, MENTIONS, UNLIKELY, Reader
 from ..foundation import Checkpoint, Objective, TrainConfig, fit, option
 from ..foundation.export import ExportConfig, export
 from ..foundation.trainer import to_batch
@@ -43,10 +43,10 @@ _STOCK_NAMES = {
 @dataclass(frozen=True, kw_only=True)
 class ReaderConfig(TrainConfig):
     book: Path = option(FOLDER, "the phrase book")
-    steps: int = 6000
+    steps: int = 9000
     batch: int = 96
-    learning_rate: float = 2e-4
-    warmup: int = 200
+    learning_rate: float = 4e-4
+    warmup: int = 100
     cooldown: float = 0.6
     weight_decay: float = 0
     average: float = 0.995
@@ -63,9 +63,9 @@ def train(config: ReaderConfig) -> None:
     checks = _batch(_prompts(Composer(unseen), 0, 600), names)
 
     def objectives(reader: Reader) -> list[Objective]:
-        rates: dict[nn.Module, float] = {reader: 15, reader.positions: 0.5, reader.first_norm: 0.5}
+        rates: dict[nn.Module, float] = {reader: 8, reader.values: 12, reader.positions: 0.5, reader.first_norm: 0.5}
         rates |= {layer: 0.85 ** (LAYERS - 1 - depth) for depth, layer in enumerate(reader.layers)}
-        rates |= {reader.prototypes: 25, reader.name_facts: 250}
+        rates |= {reader.prototypes: 40, reader.name_facts: 125}
         return [Objective(lambda batch: _losses(reader, batch, definitions, config.word_noise), rates)]
 
     def validate(reader: Reader) -> dict[str, float]:
@@ -89,7 +89,7 @@ def export_run(config: ExportConfig) -> None:
     reader = _untrained(book)
     checkpoint.restore(reader)
     lexicon = Counter(word for text in wordings(folder) for word in re.findall("[a-z]{2,}", text.lower()))
-    notes = {"facts": FACTS, "names": [entry.name for entry in book.poses], "lexicon": lexicon}
+    notes = {"facts": FACTS, "names": [entry.name for entry in book.poses], "lexicon": dict(lexicon)}
     example = to_batch(load_words().packed([[101, 7, 102], [101, 7, 8, 9, 102]]), torch.device("cpu"))
     axes = {"words": {0: "tokens"}, "rows": {0: "texts", 1: "longest"}, "places": {0: "tokens"}}
     export(reader, config.out / "reader.onnx", example, axes=axes, notes=notes)
@@ -169,7 +169,17 @@ def _slot_loss(logits: Tensor, flags: Tensor) -> Tensor:
 
 
 def _untrained(book: Book) -> Reader:
-    return Reader(SLOT_OF.tolist(), TWINS, len(book.poses))
+    rows: dict[str, int] = {}
+    traits = [[rows.setdefault(trait, len(rows) + 1) for trait in _traits(fact)] for fact in FACTS]
+    longest = max(map(len, traits))
+    return Reader(SLOT_OF.tolist(), [row + [0] * (longest - len(row)) for row in traits], len(book.poses))
+
+
+def _traits(fact: str) -> list[str]:
+    """What a fact has in common with others, so that what is learned of the left hand serves the right one too."""
+    part, value = re.sub(r"\.[LR]", "", fact).split("=")
+    side = "".join(re.findall(r"\.[LR]", fact))
+    return [fact, f"{part}={value}", part, part + side + "=", f"={value}", *(f"_{word}" for word in value.split("_"))]
 
 
 @torch.no_grad()
@@ -186,10 +196,9 @@ def _first_reader(book: Book) -> Reader:
             parts = [weights[f"{theirs}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
             state[f"{ours}.attend.{kind}"] = torch.cat(parts)
     reader.load_state_dict(state, strict=False)
-    for head in (reader.attention, reader.values, reader.shared_values, reader.name_facts):
+    for head in (reader.attention, reader.values, reader.name_facts):
         head.weight.zero_()
-    reader.values.bias.fill_(-6)
-    reader.name_facts.bias.fill_(-6)
+    reader.name_facts.bias.fill_(UNLIKELY)
 
     words, phrasing = load_words(), Phrasing(Random(0))
     for prototype, entry in zip(reader.prototypes.weight, book.poses, strict=True):
