@@ -30,12 +30,12 @@ class Character:
     """Poses are for `body`, in the figure's space: the origin is on the floor where it stands, and it faces -Y."""
 
     def __init__(self, armature: bpy.types.Object, study: Study) -> None:
-        self.armature, self._study, self._fit = armature, study, study.placer.fit
-        self._names = self._fit.skeleton.armature.names
+        self.armature, self._study, self.fit = armature, study, study.placer.fit
+        self._names = self.fit.skeleton.armature.names
         self._master = next((bone for bone, c in study.handling.controls.items() if c.kind == "master"), None)
         self._stand = np.array(Record.of(armature).stand or np.eye(4))
         if Record.of(armature).stand is None:
-            self._stand = standing.stand_up(self._fit, self._world(), self._posture())
+            self._stand = standing.stand_up(self.fit, self._world(), self._posture())
 
     @classmethod
     def of(cls, obj: bpy.types.Object | None) -> "Character":
@@ -64,17 +64,17 @@ class Character:
     def space(self) -> Array:
         """The 4x4 world matrix of the figure's space, without scale."""
         world, space = self._world(), np.eye(4)
-        space[:3, :3] = standing.rotation_of(world[:3, :3]) @ self._fit.axes.T
-        space[:3, 3] = world[:3, :3] @ self._fit.origin + world[:3, 3]
+        space[:3, :3] = standing.rotation_of(world[:3, :3]) @ self.fit.axes.T
+        space[:3, 3] = world[:3, :3] @ self.fit.origin + world[:3, 3]
         return space
 
     def read_pose(self) -> Pose:
-        pose = self._fit.read(self._posture())
+        pose = self.fit.read(self._posture())
         return standing.stretched(pose, self._stretch(), self._scale)
 
     def read_hands(self) -> Hands:
         """The shape nearest to each hand's fingers; None for a hand without any."""
-        turns, axes, skeleton = self._posture().turns, self._fit.axes, self._fit.skeleton
+        turns, axes, skeleton = self._posture().turns, self.fit.axes, self.fit.skeleton
         left, right = (
             hand.nearest_shape(axes @ turns[skeleton.bones[role]].T @ turns[hand.bones] @ axes.T)
             if hand.bones
@@ -99,7 +99,7 @@ class Character:
     def roles_of(self, bones: Iterable[str]) -> set[str]:
         """The roles that these controls move."""
         controls = self._controls(set(bones)).values()
-        return {role for control in controls for role in roles_driven(self._fit.skeleton, control)}
+        return {role for control in controls for role in roles_driven(self.fit.skeleton, control)}
 
     def remember(self) -> None:
         """Keep the map and the controls with the armature, so that they are saved in the file."""
@@ -107,21 +107,25 @@ class Character:
 
     def _write(self, pose: Pose | None, hands: Hands, only: Collection[str] | None) -> list[Channel]:
         armature, study, controls = self.armature, self._study, self._controls(only)
-        sides = {bone: side_of_finger(self._fit.skeleton, control.bone) for bone, control in controls.items()}
+        sides = {bone: side_of_finger(self.fit.skeleton, control.bone) for bone, control in controls.items()}
         fingers = {bone: controls[bone] for bone, side in sides.items() if side is not None and hands[side]}
-        body = {bone: control for bone, control in controls.items() if sides[bone] is None or control.kind == "carry"}
-        body = {} if pose is None else body
+        # Fingers that do not hang from their hand have to be placed like the body.
+        body = {
+            bone: control
+            for bone, control in (fingers if pose is None else controls).items()
+            if sides[bone] is None or control.kind not in ("finger", "idle")
+        }
         channels = self._channels(body | fingers)
         snapshot = Snapshot(armature.pose.bones[self._names[bone]] for bone in body | fingers)
         position = armature.data.pose_position
         try:
             if position != "POSE":
                 armature.data.pose_position = "POSE"
-            posture = study.placer.place(self._fit.rest_pose() if pose is None else pose, hands)
+            posture = study.placer.place(self.fit.read(self._posture()) if pose is None else pose, hands)
             base = self._base()
-            write_fingers(armature, self._fit, fingers, posture)
+            write_fingers(armature, self.fit, fingers, posture)
             if body:
-                BodyWriter(armature, self._fit, body, study.rest, base).write(posture, study.handling)
+                BodyWriter(armature, self.fit, body, study.rest, base).write(posture, study.handling)
         except BaseException:
             snapshot.restore()
             armature.data.pose_position = position
@@ -143,7 +147,7 @@ class Character:
             curls = (
                 control.kind == "idle"
                 and index != control.bone
-                and side_of_finger(self._fit.skeleton, control.bone) is not None
+                and side_of_finger(self.fit.skeleton, control.bone) is not None
             )
             for name, free, needed in (
                 ("location", can_move(bone), control.kind in PLACED or location.length > 0),
@@ -179,11 +183,11 @@ class Character:
     @cached_property
     def _scale(self) -> float:
         """Along the figure's height."""
-        return float(length(self._world()[:3, :3] @ self._fit.axes[2]))
+        return float(length(self._world()[:3, :3] @ self.fit.axes[2]))
 
     def _stretch(self) -> Array:
         """What uneven scale does to the figure's space."""
-        return self.space[:3, :3].T @ self._world()[:3, :3] @ self._fit.axes.T / self._scale
+        return self.space[:3, :3].T @ self._world()[:3, :3] @ self.fit.axes.T / self._scale
 
 
 def _check(armature: bpy.types.Object) -> None:

@@ -35,7 +35,8 @@ def find_handling(armature: bpy.types.Object, fit: Fit) -> Handling:
         handling = _Probe(armature, fit, mechanisms).run()
     else:
         free = {bone for bone in skeleton.tree.order if bone not in mechanisms.constrained and can_turn(bones[bone])}
-        handling = Handling(direct_controls(Placer(fit, free), np.array([can_move(bone) for bone in bones])))
+        movable, inherits = np.array([(can_move(bone), bone.bone.use_inherit_rotation) for bone in bones]).T
+        handling = Handling(direct_controls(Placer(fit, free), movable, inherits))
     turners = {c.bone: bones[bone] for bone, c in handling.controls.items() if c.kind in ("turn", "carry")}
     for upper, lower, _ in LIMBS:
         turner = turners.get(skeleton.bones[upper])
@@ -145,6 +146,8 @@ class _Probe:
             return self._moves({effectors[end]: move for end, move in moves.items()})
 
         samples = np.array([self._evaluated(reaching(share)).heads for share in _REACHES])
+        first, second = (self._evaluated(reaching(0.7)).turns for _ in range(2))
+        self.handling = replace(self.handling, drifts=self.handling.drifts or bool(np.abs(first - second).max() > 1e-3))
         resting, base, moves = self._evaluated({}), self._evaluated(reaching(0.75)), {}
         for role, joints in limbs.items():
             segments = np.diff(samples[:, joints], axis=1)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -54,7 +54,14 @@ def rig_signature(armature: bpy.types.Object) -> str:
     facts: list[object] = []
     for bone in armature.pose.bones:
         rest = bone.bone
-        facts += (bone.name, bone.parent and bone.parent.name, rest.use_deform, rest.use_connect)
+        facts += (
+            bone.name,
+            bone.parent and bone.parent.name,
+            rest.use_deform,
+            rest.use_connect,
+            rest.use_inherit_rotation,
+        )
+        facts += (*bone.lock_location, *bone.lock_rotation)
         for constraint in bone.constraints:
             facts += (constraint.type, getattr(constraint, "subtarget", ""), getattr(constraint, "pole_subtarget", ""))
             if not (constraint.influence and constraint.enabled):
@@ -102,7 +109,10 @@ def _read_skin(armature: bpy.types.Object, index: dict[str, int], deforms: Array
     """From the meshes as they are seen in rest position: with shape keys, mirrors and masks."""
     if not (meshes := meshes_of(armature)):
         return NO_SKIN
-    with setting(armature.data, "pose_position", "REST"):
+    with ExitStack() as stack:
+        stack.enter_context(setting(armature.data, "pose_position", "REST"))
+        for modifier in (modifier for obj in meshes for modifier in obj.modifiers if modifier.type == "ARMATURE"):
+            stack.enter_context(setting(modifier, "show_viewport", False))
         graph = bpy.context.evaluated_depsgraph_get()
         evaluated = [obj.evaluated_get(graph) for obj in meshes]
         share = _SAMPLE / max(sum(len(obj.data.vertices) for obj in evaluated), 1)

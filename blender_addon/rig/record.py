@@ -1,6 +1,7 @@
 """What is kept with an armature in the .blend: its bone map, the animator's corrections, and its controls."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -36,7 +37,8 @@ class Record:
     def of(cls, armature: bpy.types.Object) -> "Record":
         """An empty record where the armature has none that can be read."""
         try:
-            return _decoded(json.loads(armature.get(_KEY, "{}")))
+            holder, key = _place(armature)
+            return _decoded(json.loads(holder.get(key) or armature.get(_KEY, "{}")))
         except (ValueError, TypeError, KeyError, AttributeError):
             return cls()
 
@@ -47,23 +49,23 @@ class Record:
             entry["controls"] = [[bone, control.kind, control.bone] for bone, control in self.handling.controls.items()]
             for key in _TABLES:
                 entry[key] = {role: array.tolist() for role, array in getattr(self.handling, key).items()}
-            entry["probed"] = self.handling.probed
-        if armature.get(_KEY) != (text := json.dumps(entry)):
-            armature[_KEY] = text
-            if armature.override_library:
-                armature.property_overridable_library_set(f'["{_KEY}"]', True)
+            entry |= {"probed": self.handling.probed, "drifts": self.handling.drifts}
+        holder, key = _place(armature)
+        if holder.get(key) != (text := json.dumps(entry)):
+            holder[key] = text
 
     @contextmanager
     def tried_on(self, armature: bpy.types.Object) -> Iterator[None]:
         """Store it, and put back what was there if the block fails."""
-        before = armature.get(_KEY)
+        holder, key = _place(armature)
+        before = holder.get(key)
         self.store(armature)
         try:
             yield
         except BaseException:
-            del armature[_KEY]
+            del holder[key]
             if before is not None:
-                armature[_KEY] = before
+                holder[key] = before
             raise
 
     def edited(self, edits: BoneMap) -> "Record":
@@ -90,6 +92,13 @@ def read_preset(path: Path) -> BoneMap:
     return {role: name or "" for role, name in preset["bones"].items()}
 
 
+def _place(armature: bpy.types.Object) -> tuple[bpy.types.ID, str]:
+    """Blender does not save new properties on a library override, so the scene keeps those records."""
+    if armature.override_library:
+        return bpy.context.scene, f"{_KEY}_{zlib.crc32(armature.name.encode()):x}"
+    return armature, _KEY
+
+
 def _decoded(entry: dict[str, Any]) -> Record:
     if entry["format"] != FORMAT:
         return Record()
@@ -100,5 +109,5 @@ def _decoded(entry: dict[str, Any]) -> Record:
     if rows := entry.get("controls"):
         controls = {int(bone): Control(kind, int(follows)) for bone, kind, follows in rows}
         tables = {key: {role: np.array(rows, float) for role, rows in entry[key].items()} for key in _TABLES}
-        handling = Handling(controls, bool(entry["probed"]), **tables)
+        handling = Handling(controls, bool(entry["probed"]), bool(entry["drifts"]), **tables)
     return Record(edits, str(entry["signature"]), bones, handling, entry["stand"])

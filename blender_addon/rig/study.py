@@ -64,6 +64,7 @@ def _study(armature: bpy.types.Object, record: Record, signature: str) -> Study:
     free = {control.bone for control in handling.controls.values() if control.kind in ("turn", "carry")}
     record = replace(record, signature=signature, bones=bones, handling=handling)
     placer = Placer(fit, free)
+    bpy.context.view_layer.update()
     return Study(record, handling, placer, fitted_body(placer), rest_matrices(armature))
 
 

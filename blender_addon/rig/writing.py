@@ -17,8 +17,9 @@ from .channels import set_location, set_rotation, set_scale
 from .reading import read_posture
 
 _USUAL_PASSES, _MOST_PASSES = 4, 12
-_GOOD_ENOUGH = 0.15
-"""Radians. After the usual passes, an error below this is mended without another look."""
+_SETTLING = 3
+_GOOD_ENOUGH = 0.04
+"""Radians. An error below this is mended without another look."""
 _CLOSE_ANGLE = 0.003
 _CLOSE_DISTANCE = 1e-4
 """Of a leg's length. A nearly straight IK limb magnifies every error in its target."""
@@ -63,9 +64,17 @@ class BodyWriter:
             _rest(bone, Quaternion())
         self._set(aim, effects, exact=True)
         for passes in range(1, _MOST_PASSES if handling.probed else 0):
-            worst = aim.correct(read_posture(self.armature, self.rest, self.base))
-            changed = self._set(aim, self._constraint_effects(), exact=False)
-            if not changed or (passes >= _USUAL_PASSES and worst < _GOOD_ENOUGH):
+            for _ in range(_SETTLING if handling.drifts else 0):
+                bpy.context.view_layer.update()
+                self.armature.update_tag()
+            actual, effects = read_posture(self.armature, self.rest, self.base), self._constraint_effects()
+            aim.follow(actual)
+            if passes < _USUAL_PASSES and self._set(aim, effects, exact=False):
+                continue
+            worst = aim.refine(actual)
+            if handling.drifts and worst < 0.7 * _GOOD_ENOUGH:  # Any further change would need settling again.
+                break
+            if not self._set(aim, effects, exact=False) or (worst < _GOOD_ENOUGH and not handling.drifts):
                 break
 
     def _constraint_effects(self) -> dict[int, Matrix]:

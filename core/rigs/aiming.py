@@ -91,27 +91,30 @@ class Aim:
         matrices[:, :3, 3] = heads + (turns @ offsets[..., None])[..., 0]
         return matrices
 
-    def correct(self, actual: Posture) -> float:
-        """Learn from the evaluated rig. Returns the worst angle by which a part of a limb is off."""
-        planned, miss, worst = self._posture.heads, np.zeros(3), 0.0
+    def follow(self, actual: Posture) -> None:
+        """Learn where the evaluated rig puts the hips and the start of each limb."""
+        planned, miss = self._posture.heads, np.zeros(3)
         if any(control.kind == "root" for control in self._controls.values()):
             thighs = [self._skeleton.bones[role] for role in ("thigh.L", "thigh.R")]
             miss = (planned[thighs] - actual.heads[thighs]).mean(0)
             self._shift += miss
         for limb in self._limbs.values():
-            wanted, found = (heads[limb.joints[1:]] - heads[limb.joints[0]] for heads in (planned, actual.heads))
             limb.shift = actual.heads[limb.joints[0]] + miss - planned[limb.joints[0]]
-            axis, span = unit(wanted[1]), length(wanted[0])
-            if length(found[1] - wanted[1]) < 0.01 * span and angle_between(found[0], wanted[0]) > _WORTH_A_PASS:
+
+    def refine(self, actual: Posture) -> float:
+        """Learn what IK does amiss once its controls are in place. Returns the worst angle in any limb."""
+        worst = 0.0
+        for limb in self._limbs.values():
+            wanted, found = (np.diff(posture.heads[limb.joints], axis=0) for posture in (self._posture, actual))
+            errors, span, end = angle_between(found, wanted), length(wanted[0]), limb.joints[2]
+            if length((found - wanted).sum(0)) < 0.01 * span and errors[0] > _WORTH_A_PASS:
                 if limb.bend > _CLEAR_BEND:
-                    limb.swivel += float(angle_about(axis, found[0], wanted[0]))
+                    limb.swivel += float(angle_about(unit(wanted.sum(0)), found[0], wanted[0]))
                 limb.scale *= float(np.clip(span / length(found[0]), 0.98, 1.02))
-            lower, end = wanted[1] - wanted[0], limb.joints[2]
             roll = to_rotvec(self._posture.turns[end] @ actual.turns[end].T)
-            errors = angle_between(np.array([found[0], found[1] - found[0]]), np.array([wanted[0], lower]))
             if Control("seed", end) in self._controls.values() and errors.max() < 4 * _WORTH_A_PASS < length(roll):
-                self._roll_end(limb, roll, unit(lower), actual.turns[end])
-            worst = max(worst, *errors, float(length(roll)))
+                self._roll_end(limb, roll, unit(wanted[1]), actual.turns[end])
+            worst = max(worst, *errors, float(length(roll)) / 3)
         return worst
 
     def _roll_end(self, limb: _Limb, roll: Array, lower: Array, actual: Array) -> None:

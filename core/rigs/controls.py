@@ -46,6 +46,8 @@ class Handling:
     controls: Controls
     probed: bool = False
     """Whether mechanisms lie between the controls and the deforming bones."""
+    drifts: bool = False
+    """Whether a dependency cycle makes each evaluation depend on the one before."""
     hinges: dict[str, Array] = field(default_factory=dict)
     """The axis that IK or a lock makes an elbow or knee bend about."""
     give: dict[str, Array] = field(default_factory=dict)
@@ -54,13 +56,14 @@ class Handling:
     """(3, 3) how an IK hand or foot is turned while its control is at rest."""
 
 
-def direct_controls(placer: Placer, movable: Array) -> Controls:
-    """For a rig without mechanisms: the bones themselves. `movable` says whose location is free."""
+def direct_controls(placer: Placer, movable: Array, inherits: Array) -> Controls:
+    """For a rig without mechanisms: the bones themselves. The masks say which can move, and which turn with a parent."""
     skeleton = placer.fit.skeleton
     hips, parents = skeleton.bones["hips"], skeleton.armature.parents
     controls = {bone: Control("idle", bone) for bone in skeleton.lineage}
     controls |= {bone: Control("turn", bone) for bone in placer.bones}
     controls |= {bone: Control("finger", bone) for bone in placer.fingers}
+    controls |= {bone: Control("turn", bone) for bone in controls if not inherits[bone]}
     loose = (bone for bone in skeleton.tree.below(hips)[1:] if parents[bone] != skeleton.tree.parents[bone])
     controls |= {bone: Control("carry", bone) for bone in loose}
     above = [hips]

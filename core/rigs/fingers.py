@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..body.rotations import angle_between, dot, length, unit
+from ..body.rotations import Array, angle_between, dot, length, unit
 from .limbs import Evidence
 from .names import FINGERS
 from .tree import Tree
@@ -10,19 +10,19 @@ from .tree import Tree
 _BY_COUNT = {1: ("middle",), 2: ("index", "ring"), 3: ("index", "middle", "ring"), 4: FINGERS[1:]}
 
 
-def digit(tree: Tree, first: int) -> list[int]:
-    """The longest chain of bones from `first`."""
+def digit(tree: Tree, first: int, skinned: Array) -> list[int]:
+    """The longest chain of bones from `first`, through the skinned ones where there is a choice."""
     chain = [first]
     while children := tree.children[chain[-1]]:
-        chain.append(max(children, key=lambda child: len(tree.below(child))))
+        chain.append(max(children, key=lambda child: (skinned[below := tree.below(child)].sum(), len(below))))
     return chain
 
 
 def find_fingers(evidence: Evidence, hand: int) -> dict[str, int]:
     """The first bone of each finger: the one at the knuckle, or at the wrist for the thumb."""
     heads, wrist = evidence.heads, evidence.heads[hand]
-    chains = [digit(evidence.tree, first) for first in _fans(evidence, hand)]
-    chains = sorted(chains, key=len, reverse=True)[:5]
+    chains = [digit(evidence.tree, first, evidence.armature.skinned) for first in _fans(evidence, hand)]
+    chains = sorted(chains, key=lambda chain: (evidence.bare(chain[0]), -len(chain)))[:5]
     if len(chains) < 2 and not any("finger" in evidence.hints[chain[0]].parts for chain in chains):
         return {}
 
@@ -54,7 +54,8 @@ def _fans(evidence: Evidence, bone: int) -> list[int]:
     children = [
         child
         for child in evidence.tree.children[bone]
-        if not evidence.bare(child) and not evidence.hints[child].parts & {"extra", "twist"}
+        if not (evidence.bare(child) and evidence.depth[child] < 3)
+        and not evidence.hints[child].parts & {"extra", "twist"}
     ]
     firsts = []
     for child in [child for child in children if evidence.depth[child] > 1] or children:

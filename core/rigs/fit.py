@@ -38,9 +38,6 @@ class Fit:
     def to_figure(self, points: Array) -> Array:
         return (points - self.origin) @ self.axes.T
 
-    def rest_pose(self) -> Pose:
-        return Pose(self.rest, self.skeleton.joints[0])
-
     def read(self, posture: Posture) -> Pose:
         """The pose, for `body`. Directions come from the joints, and the forearm takes all of the wrist's twist."""
         skeleton, bones = self.skeleton, self.skeleton.bones

@@ -68,7 +68,8 @@ class Hand:
         return min(_SHAPES, key=lambda shape: angle_between(rotate(self.turns(shape), segments), present).sum())
 
     def _chain(self, first: int) -> list[int]:
-        chain, skinned = digit(self._skeleton.tree, first)[:3], self._skeleton.armature.skinned
+        skinned = self._skeleton.armature.skinned
+        chain = digit(self._skeleton.tree, first, skinned)[:3]
         return chain[:-1] if len(chain) == 3 and skinned[chain[1]] and not skinned[chain[2]] else chain
 
     def _segments_of(self, chain: list[int]) -> Array:

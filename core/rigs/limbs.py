@@ -118,10 +118,11 @@ def _score(
 
     score = -2.5 * (3 - len(joints)) - 0.05 * (len(path) - len(joints))
     score -= oddity(math.dist(evidence.points[upper], midline) / total, kind.offset, 0.45)
+    score -= 4 * max(distance(path[0], upper) / total - 2 * kind.offset, 0)
     if lower is not None:
         score -= 1.5 * oddity(lengths[1] / lengths[0], 0.97, 0.22)
     if end is not None:
-        score -= _end_oddity(evidence, path, end, total, kind)
+        score -= _end_oddity(evidence, path, end, total, kind) + 0.5 * (evidence.named(path[-2], kind.parts[2]) > 1)
     for part, bone in zip(kind.parts, (upper, lower, end), strict=True):
         if bone is not None:
             score += evidence.named(bone, part) - 3 * evidence.bare(bone) + 0.1 * evidence.armature.skinned[bone]

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -116,7 +116,7 @@ def _body_score(evidence: Evidence, legs: _Pair, arms: _Pair, up_hint: Array) ->
     score -= 2 * float(angle_between(trunk, legs.centre - legs.far) > 2)
     score += float(dot(unit(trunk), up_hint))
     head = _head(evidence, legs, arms)
-    return score + (-4 if head is None else min(head[0], 2))
+    return score + (-4 if head is None else min(max(head[0], -4), 2))
 
 
 def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | None:
@@ -133,9 +133,11 @@ def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | N
             if height < -0.1:
                 continue
             bulk = float(dot(armature.centres[bone] - evidence.heads[bone], trunk)) / span**2
-            score = 1.5 * evidence.named(bone, "head") - 0.5 * ("neck" in evidence.hints[bone].parts)
+            score = 1.5 * evidence.named(bone, "head")
             score -= math.log1p(((height - 0.3) / 0.15) ** 2) + 15 * abs(float(dot(offset, unit(arms.across))))
-            score -= 4 * max(float(length(offset - height * trunk / span)) - 0.1, 0) + 3 * evidence.bare(bone)
+            score -= 4 * max(float(length(offset - height * trunk / span)) - 0.1, 0) + 2 * (
+                armature.skinned.any() and not armature.skinned[bone]
+            )
             score += 0.5 * min(max(len(tree.children[bone]) - 1, 0), 3)
             if armature.skinned[bone]:
                 score += 3 * armature.mass[bone] / evidence.mass[arms.parent] + 5 * min(bulk, 0.4)
@@ -191,8 +193,8 @@ def _torso(evidence: Evidence, legs: _Pair, arms: _Pair) -> dict[str, int | None
 
 
 def _arm(evidence: Evidence, arm: Limb) -> dict[str, int | None]:
-    before = evidence.tree.between(arm.branch, arm.upper)[:-1]
-    before = [bone for bone in before if evidence.distance(bone, arm.upper) > 0.05 * arm.length]
+    path = evidence.tree.between(arm.branch, arm.upper)
+    before = [bone for bone, after in pairwise(path) if evidence.distance(bone, after) > 0.02 * arm.length]
     shoulder = max(before, key=lambda bone: bool(evidence.armature.skinned[bone]), default=None)
     fingers = find_fingers(evidence, arm.end) if arm.end is not None else {}
     return {"shoulder": shoulder, "upper_arm": arm.upper, "forearm": arm.lower, "hand": arm.end, **fingers}
@@ -211,7 +213,7 @@ def _toe(evidence: Evidence, foot: int | None) -> int | None:
     level = evidence.tree.children[foot]
     while level:
         level = [bone for bone in level if not evidence.bare(bone) and evidence.named(bone, "toe") > -2]
-        ahead = [bone for bone in level if along[bone] > 0.35]
+        ahead = [bone for bone in level if along[bone] > 0.25]
         if len(ahead) > 3:
             return None
         if ahead:

@@ -12,7 +12,8 @@ FINGERS = ("thumb", "index", "middle", "ring", "little")
 # The first pattern that matches counts. Latin patterns are searched in lower-case words joined by spaces.
 _PATTERNS = {
     r"hair|skirt|\bwings?\b|\btail|\bcape|cloak|\bcoat|cloth|breast|bust|pector|\bears?\b|\beye|\bjaw|tongue|teeth"
-    r"|weapon|sword|\bprop|slot|socket|sleeve|ribbon|\bik\b|\bpole|target|髪|スカート|羽|翼|尻尾|胸|目|袖|ダミー": "extra",
+    r"|weapon|sword|\bprop|slot|socket|sleeve|ribbon|\bik\b|\bpole|target"
+    r"|髪|スカート|羽|翼|尻尾|胸|目|袖|ダミー": "extra",
     r"(head|hand|foot).*(\bend\b|leaf|\btip\b|nub|\btop\b)": "tip",
     r"twist|\broll\b|share|捩": "twist",
     r"thumb|親指": "thumb finger",
@@ -34,8 +35,8 @@ _PATTERNS = {
     r"\bleg\b|足": "thigh shin foot",
     r"\bhip\b": "hips thigh",
     r"\bhips|pelvis|\broot\b|buttock|下半身|腰|センター": "hips",
-    r"neck|首": "neck head",
-    r"\bhead\b|頭": "head",
+    r"neck|首": "neck",
+    r"\bhead\b|skull|頭": "head",
     r"spine|chest|abdomen|torso|waist|上半身": "spine neck head hips",
 }
 _RULES = [(re.compile(pattern), frozenset(parts.split())) for pattern, parts in _PATTERNS.items()]

@@ -28,6 +28,8 @@ Hands = tuple[str | None, str | None]
 """A shape from `HAND_SHAPES` for the left hand and the right; None leaves those fingers alone."""
 
 _MOST_TWIST = np.radians(130)
+_SLACK = 0.003
+"""How far a smooth spine may end from the pose's joint, as a share of the length of a leg."""
 
 
 class Placer:
@@ -103,8 +105,10 @@ class Placer:
         neighbours = parts[np.where(places < 0, joint - 1, joint + 1)]
         turns = slerp(parts[joint], neighbours, np.abs(places))
         # A curve is shorter or longer than the one bone that the pose has: bend it the least that makes up for that.
-        links = self._links(role, chain)
-        goal, damping = parts[joint] @ links.sum(0), (0.04 * length(links).sum()) ** 2 * np.eye(3)
+        links, slack = self._links(role, chain), _SLACK * self.fit.body.leg_length
+        chord, wanted = rotate(turns, links).sum(0), length(links.sum(0))
+        goal = unit(chord) * np.clip(length(chord), wanted - slack, wanted + slack)
+        damping = (0.04 * length(links).sum()) ** 2 * np.eye(3)
         for _ in range(3):
             arms = rotate(turns, links)
             levers = cross_matrix(arms)
@@ -123,7 +127,7 @@ class Placer:
             return {chain[0]: 0.5} if role.startswith("forearm") and f"hand.{role[-1]}" in skeleton.bones else {}
         along, _ = along_segments(skeleton.armature.centres[bones], *skeleton.joints[joint : joint + 2])
         shares = dict(zip(bones, np.clip(along + 0.15 * upper, 0, 1).tolist(), strict=True))
-        return shares | ({chain[-1]: 1.0} if upper else {chain[0]: 0.0} if along[0] < 0.5 else {})
+        return shares | ({chain[-1]: 1.0} if upper else {chain[0]: 0.0} if along[0] < along.max() else {})
 
     def _twisted(self, role: str, shares: Array, parts: Array) -> Array:
         joint, joints = INDEX[role], self.fit.skeleton.joints

@@ -31,10 +31,13 @@ def figure_axes(skeleton: Skeleton, up_hint: Array) -> Array:
     misses = np.degrees(angle_between(choices[:, None], lines)).min(1)
     if misses.min() < 20:
         up = choices[(misses + 3 * (np.arange(7) == 6)).argmin()]
-    left = at("thigh.L") - at("thigh.R")
-    if np.degrees(angle_between(_AXES, left)).min() < 4:
+    left, arms = (at(f"{part}.L") - at(f"{part}.R") for part in ("thigh", "upper_arm"))
+    miss = angle_between(_AXES, left).min()
+    if miss < min(np.radians(4), 10 * angle_between(left, arms)):  # Hips and shoulders that agree are no accident.
         left = _AXES[(_AXES @ left).argmax()]
-    return np.roll(frame(up, left), -1, axis=1).T
+    if angle_between(left, arms) > np.radians(1):
+        left = left - up * dot(left, up)
+    return frame(left, cross(up, left)).T
 
 
 def rest_turns(skeleton: Skeleton, hinges: dict[str, Array]) -> Array:
@@ -85,7 +88,8 @@ def _hand(skeleton: Skeleton, side: str, outward: Array, forearm: Array) -> Arra
     wrist = skeleton.position(role)
     knuckles = [skeleton.position(f"{name}.{side}") for name in FINGERS[1:] if f"{name}.{side}" in skeleton.bones]
     if len(knuckles) > 1:
-        return frame(np.mean(knuckles, axis=0) - wrist, knuckles[0] - knuckles[-1]) @ frame(outward, FORWARD).T
+        normal = cross(knuckles[0] - wrist, knuckles[-1] - wrist)
+        return frame(normal, np.mean(knuckles, axis=0) - wrist) @ frame(cross(FORWARD, outward), outward).T
     flesh = skeleton.flesh(role) - wrist
     if len(flesh) < 12:
         return forearm

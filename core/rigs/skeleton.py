@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..body.body import CANONICAL
 from ..body.rotations import Array, dot, length, unit
 from ..body.skeleton import INDEX, PARENTS, ROLES, SIDES
 from ..errors import PosewrightError
@@ -94,7 +95,8 @@ class Skeleton:
             if end not in at:
                 last = lower if lower in at else upper
                 at[end] = at[last] + 0.8 * self._extent(last)
-            at.setdefault(lower, (at[upper] + at[end]) / 2)
+            first, second = length(np.diff(CANONICAL.rest[INDEX[upper] : INDEX[upper] + 3], axis=0))
+            at.setdefault(lower, (at[upper] * second + at[end] * first) / (first + second))
         for side in SIDES:
             at.setdefault(f"shoulder.{side}", at[f"upper_arm.{side}"])
             at.setdefault(f"toe.{side}", at[f"foot.{side}"])
@@ -116,6 +118,8 @@ class Skeleton:
         bone, flesh = self.bones[role], self.flesh(role) - self.position(role)
         if len(flesh):
             direction = unit(flesh.max(0) + flesh.min(0))
+            if np.abs(direction).max() > 0.93:  # Blocky limbs are modelled along an axis; a shoe only skews the box.
+                direction = np.round(direction)
             return direction * dot(flesh, direction).max()
         children = self.tree.children[bone]
         extent = (self.armature.heads[children[0]] if children else self.armature.tails[bone]) - self.position(role)

@@ -10,7 +10,6 @@ import numpy as np
 
 from ..body.rotations import Array, dot, length
 from .armature import Armature
-from .names import read_name
 
 _SAME_PLACE = 1e-3
 """As a share of the armature's size."""
@@ -56,24 +55,30 @@ def hierarchy(armature: Armature) -> Tree:
 
 
 def anatomy(armature: Armature) -> Tree:
-    members = _members(armature)
-    parents = {
-        int(bone): int(parent) if (parent := armature.parents[bone]) >= 0 and members[parent] else -1
-        for bone in np.flatnonzero(members)
-    }
-    forest = Tree(dict(parents))
-    roots = forest.children[-1]
-    if len(roots) == 1:
+    forest = _pieces(armature)
+    parents, roots = dict(forest.parents), forest.children[-1]
+    if len(roots) < 2:
         return forest
-    group = np.full(len(members), -1)
+    piece = np.full(len(armature.names), -1)
     for root in roots:
-        group[forest.below(root)] = root
-    # Join the pieces at their cheapest links first, as in a minimum spanning tree.
-    links = sorted(link for root in roots for link in _links(armature, root, members & (group != root)))
-    for _, root, parent in links:
-        if parents[root] < 0 and group[parent] != root:
+        piece[forest.below(root)] = root
+    for root in roots:
+        if (parent := _evident_parent(armature, root, (piece >= 0) & (piece != root))) is not None:
             parents[root] = parent
-            group[group == root] = group[parent]
+            piece[piece == root] = piece[parent]
+
+    # The trunk is the piece that is near all the others. The rest grow outwards from it, each from the nearest bone.
+    loose = np.array([root for root in roots if parents[root] < 0])
+    along, gaps = along_segments(armature.heads[loose, None], armature.heads, armature.tails)
+    trunk = min(loose, key=lambda root: np.sort(gaps[:, piece == root].min(1))[-6:].sum())
+    remoteness = np.where(piece == trunk, -np.inf, np.inf)
+    for root, gap in zip(loose, gaps[:, piece == trunk].min(1), strict=True):
+        remoteness[(piece == root) & (piece != trunk)] = gap
+    costs = gaps / armature.size + 0.02 * (along < 0.05)  # Bones that start side by side are siblings.
+    for root, cost in zip(loose.tolist(), costs, strict=True):
+        if root != trunk:
+            inward = remoteness < remoteness[root] - 0.01 * armature.size
+            parents[root] = int(np.where(inward, cost, np.inf).argmin())
     return Tree(parents)
 
 
@@ -94,30 +99,62 @@ def _members(armature: Armature) -> Array:
     for bone in np.flatnonzero(members & ~skinned).tolist():
         parent = rig.parents[bone]
         if not carries[bone]:
-            members[bone] = parent >= 0 and skinned[parent]  # An end bone shows where its parent stops.
+            members[bone] = any(skinned[above] for above in rig.above(bone))  # An end bone, or an idle finger.
             continue
         twins = np.flatnonzero(skinned & (length(heads - heads[bone]) < _SAME_PLACE * armature.size)).tolist()
-        shadow = bool(twins) and all(rig.fork(bone, twin) not in (bone, twin) for twin in twins)
+        shadow = any(rig.fork(bone, twin) not in (bone, twin) and len(rig.below(twin)) > 3 for twin in twins)
         aside = length(heads[bone] - (heads[carries].min(0) + heads[carries].max(0)) / 2) > 0.25 * armature.size
         holder = aside and (parent < 0 or not members[parent]) and carries[rig.children[bone]].sum() > 3
+        if holder:  # Unless one child is a whole body already.
+            holder = all(
+                length(np.ptp(heads[rig.below(child)], axis=0)) < 0.8 * armature.size for child in rig.children[bone]
+            )
         members[bone] = not (shadow or holder)
     return members | skinned
 
 
-def _links(armature: Armature, root: int, others: Array) -> list[tuple[float, int, int]]:
-    """The likeliest parents of a loose bone, as (cost, bone, parent)."""
-    heads, tails, size = armature.heads, armature.tails, armature.size
-    along, distance = along_segments(heads[root], heads, tails)
-    cost = 0.02 + distance / size + 0.1 * (along < 0.05)  # Bones that start side by side are siblings.
-    cost += 0.2 * ("hips" in (hint := read_name(armature.names[root])).parts and not hint.side and len(hint.parts) < 3)
-    cost -= 0.005 * length(tails - heads) / size
+def _stray_ends(armature: Armature, tree: Tree) -> dict[int, int]:
+    """New parents for feet and hands that hang from the root because they double as IK targets."""
+    skinned = armature.skinned
+    leaves = [bone for bone in tree.order if skinned[bone] and not skinned[tree.children[bone]].any()]
+    found = {}
+    for bone in tree.order:
+        if skinned[bone] and not skinned[list(tree.above(tree.parents[bone]))].any():
+            below = tree.below(bone)
+            if skinned[below].sum() <= 3 and (others := [leaf for leaf in leaves if leaf not in below]):
+                along, gaps = along_segments(armature.heads[bone], armature.heads[others], armature.tips[others])
+                if (
+                    gaps.min() < 0.06 * armature.size
+                    and along[gaps.argmin()] > 0.7
+                    and others[gaps.argmin()] not in found
+                ):
+                    found[bone] = others[gaps.argmin()]
+    return found
+
+
+def _pieces(armature: Armature) -> Tree:
+    """The members as the rig parents them. Where there is a skin, pieces that move none of it are left out."""
+    members = _members(armature)
+    parents = {
+        int(bone): int(parent) if (parent := armature.parents[bone]) >= 0 and members[parent] else -1
+        for bone in np.flatnonzero(members)
+    }
+    forest = Tree(parents | _stray_ends(armature, Tree(parents)))
+    pieces = (forest.below(root) for root in forest.children[-1])
+    kept = (piece for piece in pieces if armature.skinned[piece].any() or not armature.skinned.any())
+    return Tree({bone: forest.parents[bone] for piece in kept for bone in piece})
+
+
+def _evident_parent(armature: Armature, root: int, others: Array) -> int | None:
+    """The bone that ends where this one starts, or else the one in the place of a mechanism that carries it."""
+    heads, tails, near = armature.heads, armature.tails, _SAME_PLACE * armature.size
+    touching = others & (length(tails - heads[root]) < near) & (length(heads - heads[root]) > near)
+    if touching.any():
+        return int(touching.argmax())
     ancestor = armature.parents[root]
-    while ancestor >= 0:  # A mechanism stands for the deforming bone in the same place.
-        gaps = np.where(others, length(heads - heads[ancestor]) + length(tails - tails[ancestor]), np.inf)
-        if gaps.min() < _SAME_PLACE * size:
-            cost[gaps.argmin()] = 0.01
-            break
+    while ancestor >= 0:
+        twins = np.flatnonzero(others & (length(heads - heads[ancestor]) < near))
+        if len(twins) and length(heads[ancestor] - heads[root]) > near:
+            return int(twins[length(tails[twins] - tails[ancestor]).argmin()])
         ancestor = armature.parents[ancestor]
-    cost[(length(tails - heads[root]) < _SAME_PLACE * size) & (along > 0.5)] = 0.0
-    nearest = np.flatnonzero(others)[np.argsort(cost[others], kind="stable")[:32]]
-    return [(float(cost[parent]), root, int(parent)) for parent in nearest]
+    return None

@@ -1,0 +1,86 @@
+import json
+
+import bpy
+import pytest
+
+import posewright
+from posewright.blender_addon.rig import Character
+from posewright.blender_addon.rig.record import Record
+from posewright.blender_addon.rig.ui import status
+from posewright.core.rigs.skeleton import REQUIRED
+
+from ...core.rigs import conventions
+from .building import assert_takes_poses, build
+
+
+@pytest.fixture
+def hero(empty_scene):
+    posewright.register()
+    yield build(conventions.mixamo().armature())
+    posewright.unregister()
+
+
+def test_an_entry_is_edited_saved_and_reset(hero, tmp_path):
+    bpy.ops.posewright.map_bone(role="chest", bone="mixamorig:Spine1")
+    bpy.ops.posewright.map_bone(role="toe.L", bone="")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    character = Character.of(bpy.context.active_object)
+    assert (character.bone_map["chest"], character.bone_map.get("toe.L")) == ("mixamorig:Spine1", None)
+    assert ("No Toe", "INFO") in status(character.armature)
+    assert_takes_poses(character, {})
+    bpy.ops.posewright.reset_rig()
+    assert Character.of(character.armature).bone_map["toe.L"] == "mixamorig:LeftToeBase"
+
+
+def test_a_stale_map_is_shown_and_keeps_its_entries(hero):
+    bpy.ops.posewright.map_bone(role="toe.L", bone="")
+    hero.data.bones["mixamorig:Head"].name = "Skull"
+    assert status(hero)[0] == ("The rig has been edited", "ERROR")
+    bpy.ops.posewright.detect_rig()
+    assert status(hero)[0][1] == "CHECKMARK"
+    assert (Record.of(hero).bones["head"], Record.of(hero).bones.get("toe.L")) == ("Skull", None)
+
+
+def test_a_skeleton_that_is_refused_can_be_mapped_by_hand(hero):
+    rig = conventions.low_poly()
+    armature = build(conventions.warped(rig.armature(), conventions.on_all_fours))
+    with pytest.raises(RuntimeError, match="animal"):
+        bpy.ops.posewright.detect_rig()
+    assert not armature.keys()
+    for role in dict.fromkeys((*REQUIRED, *rig.roles)):
+        bpy.ops.posewright.map_bone(role=role, bone=rig.roles[role])
+    assert Character.of(armature).bone_map == rig.roles
+
+
+def test_a_preset_carries_over_to_another_prefix(hero, tmp_path):
+    bpy.ops.posewright.map_bone(role="neck", bone="")
+    bpy.ops.posewright.export_rig(filepath=str(tmp_path / "mixamo.json"))
+    other = build(conventions.mixamo("mixamorig9:").armature(), name="Other")
+    bpy.ops.posewright.import_rig(filepath=str(tmp_path / "mixamo.json"))
+    expected = {role: name.replace(":", "9:") for role, name in Character.of(hero).bone_map.items()}
+    assert Character.of(other).bone_map == expected
+    assert "neck" not in expected
+
+
+@pytest.mark.parametrize(
+    ("preset", "reason"),
+    [
+        ([], "not a bone map"),
+        ({"format": 2, "bones": {}}, "format 2"),
+        ({"format": 1, "bones": {"tail": "x"}}, "not a role"),
+        ({"format": 1, "bones": {"head": "Kopf"}}, "for another rig"),
+        ({"format": 1, "bones": {"hips": ""}}, "no bone for hips"),
+    ],
+)
+def test_a_bad_preset_changes_nothing(hero, tmp_path, preset, reason):
+    (tmp_path / "map.json").write_text(json.dumps(preset))
+    with pytest.raises(RuntimeError, match=reason):
+        bpy.ops.posewright.import_rig(filepath=str(tmp_path / "map.json"))
+    assert not hero.keys()
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 9}', '{"format": 1, "edits": 3}'])
+def test_an_unreadable_record_is_found_again(hero, text):
+    hero["posewright_rig"] = text
+    assert Character.of(hero).bone_map["head"] == "mixamorig:Head"
