@@ -11,11 +11,10 @@ from ..core.errors import PosewrightError
 from ..core.request import Copy, Result
 from . import keys
 from .operators.base import active_identity, request
-from .operators.sequence import Keying
+from .operators.sequence import Keying, every_pose
 from .panels import SubPanel
 from .posing import Posing
 from .rig import Character, armature_of
-from .rig.channels import Snapshot
 from .rig.objects import leader_of
 from .settings import FRESH
 from .tasks import Steps
@@ -62,10 +61,7 @@ class CopyPose(Range, Keying):
         limits.within("number of frames", len(frames), 1, limits.POSES)
         keys.check_keyable(posing.character.armature)
         copies, origin, scene = [], None, bpy.context.scene
-        unkeyed, now = (
-            Snapshot([*source.armature.pose.bones, *posing.character.armature.pose.bones]),
-            scene.frame_current,
-        )
+        unkeyed, now = every_pose(), scene.frame_current
         try:
             for frame in frames:
                 scene.frame_set(frame)

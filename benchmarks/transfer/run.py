@@ -1,16 +1,13 @@
 """Print the transfer tables: python -m posewright.benchmarks.transfer.run RIGS_FOLDER MOCAP.npz"""
 
 import argparse
-import json
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import bpy
 import numpy as np
 
-from ...blender_addon.batch.scene_file import load
 from ...blender_addon.rig import Character
 from ...core.body.body import CANONICAL, Body
 from ...core.body.pose import Pose
@@ -22,6 +19,7 @@ from ...core.transfer.adaptation import RELAXED, adapt, bearing_hands
 from ...core.transfer.proposal import proposed
 from ...core.transfer.surface import Hands, sided
 from ...training.foundation.report import report
+from ..rigs import listed, load
 from .cases import FLOOR, Case, make_cases
 from .mesh import Skin, Snapshot
 
@@ -115,10 +113,9 @@ def _row(figures: Figures) -> dict[str, float]:
 
 
 def characters(folder: Path, only: list[str]) -> Iterator[tuple[str, Character]]:
-    for rig in json.loads((folder / "rigs.json").read_text())["rigs"]:
-        if rig["humanoid"] and (not only or any(word in rig["file"] for word in only)):
-            load(folder / rig["file"])
-            yield rig["file"], Character.of(bpy.data.objects[rig["armature"]])
+    for file, rig in listed(folder).items():
+        if rig["humanoid"] and (not only or any(word in file for word in only)):
+            yield file, Character.of(load(folder / file))
 
 
 def main() -> None:

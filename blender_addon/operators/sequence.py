@@ -51,7 +51,7 @@ class Keying(PosingOperator):
     ) -> Generator[float, Any, None]:
         poses = yield from self._rehearse(identity, results)
         armature, scene = self.posing(identity).character.armature, bpy.context.scene
-        others = _everyone(but={armature.pose.bones[bone] for values in poses.values() for bone, _ in values})
+        others = every_pose(but={armature.pose.bones[bone] for values in poses.values() for bone, _ in values})
         for frame, values in poses.items():
             _set(armature, values)
             keys.key(armature, values, frame, "BREAKDOWN" if frame in breakdowns else "")
@@ -62,7 +62,7 @@ class Keying(PosingOperator):
     def _rehearse(self, identity: int, results: dict[int, Result]) -> Generator[float, Any, dict[int, Values]]:
         """Work out the controls' values at each frame, and leave the scene as it was: keys come last, all or none."""
         armature, scene = self.posing(identity).character.armature, bpy.context.scene
-        everyone, before, now = _everyone(), Snapshot(armature.pose.bones), scene.frame_current
+        everyone, before, now = every_pose(), Snapshot(armature.pose.bones), scene.frame_current
         poses: dict[int, Values] = {}
         try:
             for frame, result in results.items():
@@ -109,7 +109,7 @@ class Sequence(Sampling, Sequencing, Keying):
             layout.prop(self, name)
 
 
-def _everyone(but: Collection[bpy.types.PoseBone] = ()) -> Snapshot:
+def every_pose(but: Collection[bpy.types.PoseBone] = ()) -> Snapshot:
     """Every character's pose, since changing the frame wipes what is not keyed."""
     armatures = (obj for obj in bpy.context.scene.objects if obj.pose)
     return Snapshot(bone for armature in armatures for bone in armature.pose.bones if bone not in but)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.body import CAPSULES, Body, Flesh
 from ..body.pose import Pose
-from ..body.rotations import Array, from_rotvec, inverse, length, rotate
+from ..body.rotations import Array, from_rotvec, inverse, rotate
 from ..body.skeleton import HAND_SHAPES, INDEX, ROLES, SIDES, TORSO
 from ..rigs.armature import Skin
 from ..rigs.placing import Placer
@@ -19,11 +19,10 @@ _WAISTLINES = np.array([0.22, 0.51, 0.76])
 _TRUNK_ROLES = [INDEX[role] for role in (*TORSO[:3], "shoulder.L", "shoulder.R")]
 _LIMB_ROLES = [role for role in ROLES if role not in TORSO and not role.startswith("shoulder")]
 _WORN = re.compile(
-    r"hair|braid|skirt|dress|cape|cloak|coat|cloth|scarf|ribbon|sleeve|weapon|sword|髪|スカート|袖", re.I
+    r"hair|braid|skirt|dress|cape|cloak|coat|cloth|scarf|ribbon|sleeve|pack|weapon|sword|髪|スカート|袖", re.I
 )
 _OVERHANG = 0.1
 """Seen from above, the body's own bones move skin within this share of the outline of the trunk or the head."""
-_STRAY = 3
 _BRIDGED = 32
 _INFLUENCES = 3
 _BENDS = {"thigh": (-125, 0, 0), "shin": (150, 0, 0), "toe": (-70, 0, 0), "spine": (30, 0, 0)}
@@ -117,9 +116,7 @@ def _parts(rows: Array, owners: Array, body: Body) -> dict[str, Array]:
     for side, sign in zip(SIDES, (1, -1), strict=True):
         arm, leg = ([f"{part}.{side}" for part in limb[1:]] for limb in (ARM, LEG))
         outwards, down, forward = np.diag([sign, -1, -1])[[0, 2, 1]]
-        pieces = _cut(
-            _without_strays(rows[owned(*arm)], body.rest[INDEX[arm[0]]]), outwards, _limb_cuts(body, arm, outwards)
-        )
+        pieces = _cut(rows[owned(*arm)], outwards, _limb_cuts(body, arm, outwards))
         *upper, sole = _cut(rows[owned(*leg[:2])], down, _limb_cuts(body, leg, down))
         foot = np.concatenate([sole, rows[owned(*leg[2:])]])
         ball = body.rest[INDEX[leg[3]]] @ forward
@@ -129,12 +126,6 @@ def _parts(rows: Array, owners: Array, body: Body) -> dict[str, Array]:
         pieces += [*upper, *_cut(foot, forward, np.array([ball]))]
         parts |= {f"{name}.{side}": piece for name, piece in zip((*ARM, *LEG), pieces, strict=True)}
     return {name: part for name, part in parts.items() if len(part) > 3}
-
-
-def _without_strays(arm: Array, shoulder: Array) -> Array:
-    """Skin far off the arm's axis is a hanging sleeve, or follows a helper bone that does not rest in its place."""
-    distances = length(arm[:, 1:3] - shoulder[1:])
-    return arm[distances <= _STRAY * np.percentile(distances, 75)] if len(arm) else arm
 
 
 def _limb_cuts(body: Body, roles: list[str], axis: Array) -> Array:

@@ -20,7 +20,6 @@ from .identities import Identities
 from .losses import Game, Weights
 from .measures import Trials, measures
 
-_NETWORKS = {2: "transfer2d", 3: "transfer"}
 _POOL = 60_000
 """Frames of the data set that the identities draw from."""
 
@@ -42,7 +41,7 @@ class TransferConfig(Weights, TrainConfig):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require_positive("width", "identities")
-        if self.axes not in _NETWORKS:
+        if self.axes not in (2, 3):
             raise PosewrightError("--axes must be 2 or 3.")
         if not 0 <= self.posed_ids <= 1:
             raise PosewrightError("--posed-ids must lie between 0 and 1.")
@@ -52,7 +51,6 @@ class TransferConfig(Weights, TrainConfig):
 class EvaluateConfig:
     mocap: Path = option(about="the file from `prepare mocap`")
     model: Path | None = option(None, "a folder from `export transfer`; the shipped weights unless given")
-    axes: int = option(3, "which of the folder's networks: 2 or 3")
     out: Path | None = option(None, "a folder for the figures")
 
 
@@ -86,19 +84,16 @@ def export_run(config: ExportConfig) -> None:
     game = Game(trained["axes"], trained["width"], trained["identities"], Weights(), 1)
     checkpoint.restore(game)
     example = {name: torch.zeros(2, len(NAMES), trained["axes"]) for name in ("pose", "identity")}
-    path = config.out / f"{_NETWORKS[trained['axes']]}.onnx"
-    export(game.network, path, example, notes={"posed_ids": trained["posed_ids"]})
+    export(game.network, config.out / "transfer.onnx", example, notes={"posed_ids": trained["posed_ids"]})
 
 
 def evaluate(config: EvaluateConfig) -> None:
     """The paper's measures on unseen identities and held-out clips."""
-    if config.axes not in _NETWORKS:
-        raise PosewrightError("--axes must be 2 or 3.")
-    network = Runtime(config.model, "cpu").network(_NETWORKS[config.axes])
+    network = Runtime(config.model, "cpu").network("transfer")
     mocap = Mocap.load(config.mocap)
     if not len(mocap.held_out):
         raise PosewrightError(f"{config.mocap.name} holds no held-out frames to measure on.")
-    trials, posed = _trials(mocap, config.axes, pairs=500), network.notes["posed_ids"] > 0.5
+    trials, posed = _trials(mocap, network.settings["axes"], pairs=500), network.notes["posed_ids"] > 0.5
     rows = {
         "The input, unchanged": measures(trials.pose, trials.truth),
         "The network": trials.score(lambda pose, identity: network(pose=pose, identity=identity), posed),
