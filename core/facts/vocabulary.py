@@ -57,6 +57,7 @@ _DISPLACES = {
     "knee_at": _LEG,
     "support": f"{_LEG.replace('.X', '.L')} {_LEG.replace('.X', '.R')} height lean tilt gaze",
     "height": "thigh.L thigh.R shin.L shin.R knee.L knee.R",
+    "weight": "knee.L knee.R",
     "gaze": "neck",
     "neck": "gaze",
 }

@@ -99,9 +99,9 @@ def spelled_out(template: str) -> Iterator[str]:
         yield from spelled_out(template[: choice.start()] + option + template[choice.end() :])
 
 
-def wordings(folder: Path = FOLDER) -> list[str]:
+def wordings() -> list[str]:
     """Every distinct wording in the book, with the plainest reading of each placeholder, for either side."""
-    book = load_book(folder)
+    book = load_book()
     texts = {text for entry in book.poses + book.wordings for says in entry.says for text in spelled_out(says)}
     texts = {re.sub(r"\{his\} ?|\{s\}", "", text) for text in texts}
     sides = (("right", "left"), ("left", "right"))

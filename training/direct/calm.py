@@ -14,6 +14,7 @@ _UNDEMANDING = ("=planted", "=on_toes", "=straight", "=on_floor", "=on_floor_ahe
 _ARM = "upper_arm.X forearm.X elbow.X elbow_at.X hand.X hands"
 _LEG = "thigh.X shin.X knee.X knee_at.X foot.X"
 _FREE_LEGS = "thigh.L thigh.R shin.L shin.R knee_at.L knee_at.R"
+_POSTURE = f"{_FREE_LEGS} foot.L foot.R knee.L knee.R toes.L toes.R height feet knees step lean tilt spine".split()
 # A preference for the part on the left lapses when a fact fills a slot on the right. `.X` is its own side.
 _OVERRULED_BY = {
     **dict.fromkeys(("upper_arm", "forearm", "elbow", "elbow_at", "hand", "palm"), _ARM),
@@ -56,7 +57,9 @@ def preferences(facts: Facts, random: np.random.Generator) -> Facts:
 
     def lapses(fact: str) -> bool:
         part, _, side = slot_of(fact).partition(".")
+        if fact.startswith(("weight", "step=short")) and not stated.keys().isdisjoint(_POSTURE):
+            return True  # an easy stance is for someone of whose posture nothing is said
         return slot_of(fact) in stated or not filled.isdisjoint(_OVERRULED_BY.get(part, "").replace("X", side).split())
 
     layers = [options[random.integers(len(options))] for heading, options in _lines() if heading.issubset(facts)]
-    return tuple(fact for fact in combined(*layers) if not lapses(fact))
+    return combined(*([fact for fact in layer if not lapses(fact)] for layer in layers))

@@ -22,7 +22,7 @@ from ...core.networks.reader import LAYERS, MENTIONS, UNLIKELY, Reader
 from ..foundation import Checkpoint, Objective, TrainConfig, fit, option
 from ..foundation.export import ExportConfig, export
 from ..foundation.trainer import to_batch
-from .book import FOLDER, Book, Entry, load_book, wordings
+from .book import FOLDER, Book, Entry, load_book
 from .composer import Composer, Prompt
 from .phrasing import Phrasing, chosen
 
@@ -84,11 +84,10 @@ def train(config: ReaderConfig) -> None:
 def export_run(config: ExportConfig) -> None:
     """Write a trained reader into a model folder."""
     checkpoint = Checkpoint.load(config.run)
-    folder = Path(checkpoint.config["book"])
-    book = load_book(folder)
+    book = load_book(Path(checkpoint.config["book"]))
     reader = _untrained(book)
     checkpoint.restore(reader)
-    lexicon = Counter(word for text in wordings(folder) for word in re.findall("[a-z]{2,}", text.lower()))
+    lexicon = Counter(re.findall("[a-z]{2,}", " ".join(t for e in book.poses + book.wordings for t in e.says).lower()))
     notes = {"facts": FACTS, "names": [entry.name for entry in book.poses], "lexicon": dict(lexicon)}
     example = to_batch(load_words().packed([[101, 7, 102], [101, 7, 8, 9, 102]]), torch.device("cpu"))
     axes = {"words": {0: "tokens"}, "rows": {0: "texts", 1: "longest"}, "places": {0: "tokens"}}

@@ -12,7 +12,7 @@ from ...core.body.skeleton import INDEX, SIDES
 from ...core.facts import arms
 from ...core.facts.figure import Figure
 from ...core.facts.settle import flaws, placed, settle
-from ...core.facts.vocabulary import AIRBORNE, FACT_INDEX, FACTS, Facts, misses, rules_for, slot_of, supported
+from ...core.facts.vocabulary import AIRBORNE, FACT_INDEX, FACTS, Facts, misses, rules_for, rules_of, slot_of, supported
 from ...core.solver.angles import within_limits
 from ...core.solver.rules import Rules, frames_of
 from ...core.solver.solve import STIFFNESS
@@ -64,12 +64,13 @@ class Sculptor:
         asked = [supported(facts) for facts in wanted]
         calm = [preferences(facts, random) for facts in asked]
         firm = [facts + tuple(filter(_is_on_floor, more)) for facts, more in zip(asked, calm, strict=True)]
+        aims = [{fact: random.uniform(0.15, 0.85) for fact in facts} for facts in firm]
         poses = Pose.stack([self._nearest_body(*pair, random) for pair in zip(asked, calm, strict=True)])
         # The body first, while it is still supple, so that the arms are chosen for where it ends up.
-        poses = _solved(poses, [_of_body(facts) for facts in firm], [_of_body(facts) for facts in calm], 0.3, 10)
+        poses = _solved(poses, [_of_body(facts) for facts in firm], [_of_body(facts) for facts in calm], aims, 0.3, 10)
         of_arms = [tuple(filter(_is_of_arms, facts + more)) for facts, more in zip(asked, calm, strict=True)]
         poses = Pose.stack([self._arms.graft(poses[i], facts, random) for i, facts in enumerate(of_arms)])
-        poses = _solved(poses, firm, calm, 1, 14)
+        poses = _solved(poses, firm, calm, aims, 1, 14)
         poses = placed(poses, asked)
         worst = np.array([misses(poses[i], facts).max() for i, facts in enumerate(firm)])
         return poses, np.maximum(worst, flaws(poses, asked))
@@ -112,18 +113,26 @@ def _of_body(facts: Facts) -> Facts:
     return tuple(fact for fact in facts if not _is_of_arms(fact) or "floor" in fact)
 
 
-def _committed(facts: Facts) -> Rules:
-    """The middle of each range. Left to itself, the solver stops at the timid end."""
-    rules = rules_for(facts)
+def _committed(fact: str, aim: float) -> Rules:
+    """The place `aim`, from 0 to 1, of a fact's ranges. Left to itself, the solver stops at the timid end."""
+    rules = rules_of(fact)
     ranged = (np.abs(rules.low) < 0.999) & (np.abs(rules.high) < np.inf) & (rules.high != 1)
     ranged &= rules.axis.any(-1) | (rules.low > 0)
-    margin = np.where(ranged, rules.high - rules.low, 0) * 0.35
-    return replace(rules, low=rules.low + margin, high=rules.high - margin, slack=np.where(ranged, rules.slack, np.inf))
+    target = np.where(ranged, rules.low, 0) + aim * np.where(ranged, rules.high - rules.low, 0)
+    return replace(rules, low=target, high=target, slack=np.where(ranged, rules.slack, np.inf))
 
 
-def _solved(poses: Pose, facts: list[Facts], calm: list[Facts], stiffness: float, iterations: int) -> Pose:
+def _solved(
+    poses: Pose, facts: list[Facts], calm: list[Facts], aims: list[dict[str, float]], stiffness: float, iterations: int
+) -> Pose:
     preferred = [
-        Rules.join([rules_for(calm[i]).stricter(_SOFT), _committed(facts[i]), _resting(poses[i], facts[i])])
+        Rules.join(
+            [
+                rules_for(calm[i]).stricter(_SOFT),
+                *(_committed(fact, aims[i][fact]) for fact in facts[i]),
+                _resting(poses[i], facts[i]),
+            ]
+        )
         for i in range(len(poses))
     ]
     return settle(poses, facts, CANONICAL, [Rules.stack(preferred)], STIFFNESS * stiffness, iterations=iterations)
