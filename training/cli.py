@@ -16,6 +16,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "vectors": "wgan.vectors:train",
     },
     "train": {
+        "direct": "direct.recipe:train",
         "reader": "direct.reader:train",
         "flow": "direct.flow:train",
         "lifter": "lifting.train:train",
