@@ -125,7 +125,7 @@ HAND: Values = {
     "on_table": _on_surface(0.74, (-0.14, 0.06), (0.4, 0.62)),
     "on_counter": _on_surface(1.0, (-0.12, 0.1), (0.35, 0.6)),
     "near_floor": lambda f: [
-        f.above_floor("hand", 1, (0.03, 0.16)),
+        f.above_floor("hand", 1, (0, 0.08)),
         f.offset(f.palm - f.joint("hips"), f.axis("scene", FRONT), (0.25, inf)),
     ],
     "on_floor": _on_surface(0),

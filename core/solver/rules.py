@@ -84,6 +84,10 @@ class Rules:
             return self
         return Rules(*(getattr(self, field.name)[None].repeat(count, axis=0) for field in fields(self)))
 
+    def where(self, chosen: Array) -> "Rules":
+        """The rules that a mask chooses. There must be no batch dimension."""
+        return Rules(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
     def stricter(self, factor: float) -> "Rules":
         return replace(self, slack=self.slack / factor)
 

@@ -82,8 +82,8 @@ class Composer:
             any(draft.add(urn.draw(random)) for _ in range(12))
             if step == "literal" and draft.limb and random.random() < 0.12:
                 any(draft.refine(self._refinements.draw(random)) for _ in range(4))
-        if random.random() < 0.04:
-            denied = (self._postures if random.random() < 0.5 else self._poses).draw(random)
+        if random.random() < 0.05:
+            denied = random.choice([self._postures, self._wordings, self._poses]).draw(random)
             if not set(denied.facts) & set(draft.facts):
                 text = negated(Phrasing(random).render(_said(denied, random)), random)
                 draft.clauses.insert(random.choice([0, len(draft.clauses), len(draft.clauses)]), text)

@@ -18,7 +18,7 @@ from ...core.language.words import WIDTH, load_words
 from ...core.solver.angles import within_limits
 from ..data.mocap import Mocap
 from ..foundation import option
-from .book import load_book
+from .book import FOLDER, load_book
 from .composer import Composer
 from .synthesis import Sculptor
 
@@ -63,14 +63,15 @@ class Examples:
 @dataclass(frozen=True, kw_only=True)
 class PrepareConfig:
     mocap: Path = option(about="from `prepare mocap`")
+    book: Path = option(FOLDER, "the phrase book")
     out: Path = option(about="the .npz file to write")
     count: int = option(60_000, "prompts to compose and solve")
-    seed: int = option(0, "give each of several processes its own")
+    seed: int = option(1, "give each of several processes its own")
 
 
 def prepare(config: PrepareConfig) -> None:
     """Compose prompts from the phrase book and make a pose for each."""
-    sculptor, composer = Sculptor(Mocap.load(config.mocap), config.seed), Composer(load_book())
+    sculptor, composer = Sculptor(Mocap.load(config.mocap), config.seed), Composer(load_book(config.book))
     wording, random = Random(config.seed), np.random.default_rng(config.seed)
     prompts = [prompt for _ in range(config.count) if (prompt := composer.compose(wording)).facts]
     facts = [supported(prompt.facts) for prompt in prompts]

@@ -15,7 +15,7 @@ _POSSESSIVES = ("", "", "", "", "his ", "her ", "their ", "the ", "your ", "his 
 _PLURALS = {"foot": "feet", "toes": "toes", "fingers": "fingers", "calf": "calves"}
 # Forms, with the commoner ones repeated. `@` is the clause.
 _LINKS = ", |" * 9 + " and | and | and | with | with | while |, and |, with |. |; | - | | | / | + | & | as "
-_DENIALS = "not @|not @|but not @|no longer @|instead of @|without @|rather than @|no @|don't make it @"
+_DENIALS = "not @|not @|but not @|no longer @|instead of @|without @|rather than @|no @|don't @|do not @"
 _LEADS = {
     "hand": "@ with {hand}|@ with {hand}|@ with {hand}|@ with {arm}|@ using {hand}|@, {hand}|@ - {right} hand|"
     "{right}-handed @|{right} handed @|{hand} @|{hand} @|{arm} @|@, {right}-handed|@ in {hand}|"

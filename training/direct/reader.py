@@ -43,7 +43,7 @@ _STOCK_NAMES = {
 @dataclass(frozen=True, kw_only=True)
 class ReaderConfig(TrainConfig):
     book: Path = option(FOLDER, "the phrase book")
-    steps: int = 9000
+    steps: int = 7000
     batch: int = 96
     learning_rate: float = 4e-4
     warmup: int = 100
@@ -155,7 +155,6 @@ def _losses(reader: Reader, batch: dict[str, Tensor], definitions: Tensor, noise
     terms = {name: term / count for name, term in terms.items()}
     return terms | {
         "loss": torch.stack(list(terms.values())).sum(),
-        "facts_right": ((facts > 0) == batch["details"]).all(1)[batch["details"].any(1)].float().mean(),
         "names_right": (names[named].argmax(-1) == wanted).float().mean(),
     }
 

@@ -101,7 +101,7 @@ def _resting(pose: Pose, facts: Facts) -> Rules:
     rules = Rules.join(
         [Figure(CANONICAL, side).above_floor(part, 1, (0, 0), 0.05) for part in _LOOSE for side in SIDES]
     )
-    return replace(rules, slack=np.where(rules.errors(frames_of(pose, CANONICAL)) < 3.5, rules.slack, np.inf))
+    return rules.where(rules.errors(frames_of(pose, CANONICAL)) < 3.5)
 
 
 def _is_on_floor(fact: str) -> bool:
@@ -117,9 +117,9 @@ def _committed(fact: str, aim: float) -> Rules:
     """The place `aim`, from 0 to 1, of a fact's ranges. Left to itself, the solver stops at the timid end."""
     rules = rules_of(fact)
     ranged = (np.abs(rules.low) < 0.999) & (np.abs(rules.high) < np.inf) & (rules.high != 1)
-    ranged &= rules.axis.any(-1) | (rules.low > 0)
-    target = np.where(ranged, rules.low, 0) + aim * np.where(ranged, rules.high - rules.low, 0)
-    return replace(rules, low=target, high=target, slack=np.where(ranged, rules.slack, np.inf))
+    rules = rules.where(ranged & (rules.axis.any(-1) | (rules.low > 0)))
+    target = rules.low + aim * (rules.high - rules.low)
+    return replace(rules, low=target, high=target)
 
 
 def _solved(

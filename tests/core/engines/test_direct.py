@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from posewright.core.body.rotations import length
+from posewright.core.body.skeleton import INDEX, ROLES
+from posewright.core.engines.direct import DirectEngine
+from posewright.core.engines.draw import Draw
+from posewright.core.facts.settle import flaws
+from posewright.core.runtime import Runtime
+
+LEGS = ("hips", *(role for role in ROLES if role.startswith(("thigh", "shin", "foot", "toe"))))
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return DirectEngine(Runtime(device="cpu"))
+
+
+@pytest.fixture
+def make(engine):
+    return lambda prompt, **options: engine.generate([Draw(prompt, **options)])[0]
+
+
+def height(generated, role):
+    return generated.pose.joints()[INDEX[role], 2]
+
+
+def apart(a, b):
+    return length(a.pose.joints() - b.pose.joints()).max()
+
+
+@pytest.mark.parametrize(("side", "up", "down"), [("left", "hand.L", "hand.R"), ("right", "hand.R", "hand.L")])
+def test_a_side_binds_to_its_limb(make, side, up, down):
+    generated = make(f"a sailor on deck raises his {side} arm")
+    assert height(generated, up) > height(generated, "head")
+    assert height(generated, down) < height(generated, "chest")
+    assert side in generated.understood
+    assert generated.warnings == ()
+
+
+def test_the_other_hand_is_the_other_one(make):
+    generated = make("right hand on hip, the other arm overhead")
+    assert {"hand.R=on_hip", "hand.L=overhead"} <= set(generated.facts)
+
+
+def test_slightly_is_less(make):
+    leans = [-make(prompt).pose.joints()[INDEX["neck"], 1] for prompt in ("leans slightly forward", "leans forward")]
+    assert 0.03 < leans[0] < leans[1] - 0.05
+
+
+def test_what_is_denied_is_not_done(make):
+    assert height(make("arms overhead, not sitting"), "hips") > 0.9
+
+
+def test_a_slip_of_the_finger_changes_nothing(make):
+    assert make("kneelng, arms crosssed").facts == make("kneeling, arms crossed").facts
+
+
+@pytest.mark.parametrize("prompt", ["lying on the back", "sitting on the floor", "on all fours", "face down"])
+def test_floor_poses_do_not_stand(make, prompt):
+    generated = make(prompt)
+    assert height(generated, "hips") < 0.6
+    assert generated.pose.clearance() == pytest.approx(0, abs=1e-6)
+    assert flaws(generated.pose[None], [generated.facts])[0] < 1.5
+
+
+def test_a_jump_leaves_the_floor(make):
+    assert make("jumping for joy").pose.clearance() > 0.15
+
+
+def test_fingers_come_from_the_prompt(make):
+    assert make("thumbs up with the left hand").hands == ("thumbs_up", "relaxed")
+
+
+@pytest.mark.parametrize("prompt", ["the price of tea in spring", "qwrtp zxcvb", "🙂", "猫"])
+def test_text_that_is_no_pose_draws_a_warning(make, prompt):
+    assert len(make(prompt).warnings) == 1
+
+
+def test_a_part_that_cannot_be_met_is_named(make):
+    start = make("standing up straight").pose
+    body = tuple(role for role in ROLES if not role.endswith(".R") or role in LEGS)
+    (warning,) = make("right hand flat on the floor", start=start, keep=body).warnings
+    assert "right hand on floor" in warning
+
+
+def test_a_pose_depends_on_its_draw_alone(engine):
+    draws = [Draw("waving"), Draw("a knight kneels on his left knee with his head bowed", 3), Draw("waving", sample=1)]
+    together = engine.generate(draws)
+    assert max(apart(made, engine.generate([draw])[0]) for draw, made in zip(draws, together, strict=True)) < 1e-3
+    assert apart(together[0], together[2]) > 0.02
+
+
+def test_kept_joints_stay(make):
+    start = make("kneeling on one knee").pose
+    generated = make("arms overhead", start=start, keep=LEGS)
+    kept = [INDEX[role] for role in LEGS]
+    assert np.allclose(generated.pose.local()[kept], start.local()[kept], atol=1e-4)
+    assert height(generated, "hand.L") > height(generated, "head")
+
+
+def test_a_follow_up_changes_only_what_it_names(make):
+    start = make("sitting on a chair with hands on hips").pose
+    generated = make("left arm overhead", start=start, follow_up=True)
+    changed = np.abs(generated.pose.local() - start.local()).max((1, 2)) > 1e-4
+    assert {ROLES[joint] for joint in np.flatnonzero(changed)} <= {"shoulder.L", "upper_arm.L", "forearm.L", "hand.L"}
+    assert height(generated, "hand.L") > height(generated, "head")
+
+
+def test_less_novelty_stays_nearer(make):
+    first = make("dancing")
+    near, far = (
+        np.mean([apart(first, make("dancing", seed=seed, start=first.pose, novelty=novelty)) for seed in range(1, 6)])
+        for novelty in (0.3, 1)
+    )
+    assert near < far
+
+
+def test_in_betweens_go_from_one_pose_to_the_other(engine):
+    first, last = Draw("standing up straight"), Draw("squatting")
+    steps = [first, *(replace(first, towards=last, progress=share) for share in (0.25, 0.5, 0.75)), last]
+    assert (np.diff([height(generated, "hips") for generated in engine.generate(steps)]) < 0).all()

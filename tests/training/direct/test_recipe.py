@@ -1,0 +1,55 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from posewright.core.engines.direct import DirectEngine
+from posewright.core.engines.draw import Draw
+from posewright.core.facts.vocabulary import misses
+from posewright.core.runtime import Runtime
+from posewright.training.cli import main
+from posewright.training.data.mocap import Mocap
+from posewright.training.direct.book import FOLDER, parse_facts
+from posewright.training.direct.synthesis import Sculptor
+
+POSES = """
+[wave]
+facts = "upper_arm.R=out forearm.R=up"
+says = ["waves with {hand}"]
+[sleep]
+facts = "support=back"
+says = ["asleep"]
+"""
+WORDINGS = """
+"hand.X=on_hip" = ["{hand} on hip{s}"]
+"support=chair" = ["sitting"]
+"palm.X=up" = ["{palm} up"]
+"""
+
+
+@pytest.fixture(scope="module")
+def trained(shared, tmp_path_factory):
+    """A smoke run of the whole recipe, on one small capture set and a book of five entries."""
+    folder = tmp_path_factory.mktemp("direct")
+    for name, text in (("poses", POSES), ("wordings", WORDINGS)):
+        (folder / "book" / name).mkdir(parents=True)
+        (folder / "book" / name / "all.toml").write_text(text)
+    shutil.copy(FOLDER / "filler.toml", folder / "book")
+    (folder / "mocap").mkdir()
+    for name in ("quaternius_ual1.tar.xz", "captions.csv"):
+        shutil.copy(shared / "data" / "mocap" / name, folder / "mocap")
+    flags = [f"--{name}={folder / name}" for name in ("mocap", "book", "run", "out")]
+    assert main(["train", "direct", *flags, "--effort=0.0003"]) == 0
+    return folder
+
+
+def test_the_recipe_makes_a_model_that_the_engine_runs(trained):
+    assert sorted(path.name for path in (trained / "out").iterdir()) == ["flow.onnx", "reader.onnx"]
+    (generated,) = DirectEngine(Runtime(trained / "out", "cpu")).generate([Draw("asleep")])
+    assert np.isfinite(generated.pose.joints()).all()
+
+
+def test_poses_are_made_for_facts_that_the_capture_lacks(trained):
+    wanted = [parse_facts(text) for text in ("hand.B=on_hip", "support=side.L", "hand.L=behind_head leg.R=down_out")]
+    poses, _ = Sculptor(Mocap.load(trained / "run" / "mocap.npz")).make(wanted, np.random.default_rng(0))
+    assert max(misses(poses[index], facts).max() for index, facts in enumerate(wanted)) < 1
