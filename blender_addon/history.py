@@ -1,8 +1,10 @@
 """Poses kept in the .blend, each as an entry of a pose file."""
 
 import json
+from contextlib import suppress
 
 import bpy
+import numpy as np
 from bpy.props import IntProperty, StringProperty
 
 from ..core.engines.draw import Generated
@@ -20,7 +22,16 @@ class Record(bpy.types.PropertyGroup):
     entry: StringProperty()
 
     def store(self, generated: Generated) -> None:
-        self.name, self.format, self.entry = generated.prompt, pose_file.FORMAT, _entry(generated)
+        entry = pose_file.to_entry(generated)
+        entry["joints"] = {"hips": entry["joints"]["hips"]}  # the rest follow from the rotations
+        self.name, self.format, self.entry = generated.prompt, pose_file.FORMAT, json.dumps(entry)
+
+    def same_as(self, other: "Record") -> bool:
+        """Whether both hold one pose, but for rounding."""
+        with suppress(PosewrightError):
+            if self.name == other.name:
+                return np.allclose(self.load().pose.joints(), other.load().pose.joints(), atol=1e-4)
+        return False
 
     def load(self) -> Generated:
         if self.format != pose_file.FORMAT:
@@ -32,9 +43,10 @@ class Record(bpy.types.PropertyGroup):
 
 
 def remember(settings: bpy.types.PropertyGroup, generated: Generated) -> None:
-    """Put a pose at the top of the history, unless it is there already, and make it the active one."""
-    history, entry = settings.history, _entry(generated)
-    index = next((index for index, record in enumerate(history) if record.entry == entry), None)
+    """Make a pose the latest, and put it at the top of the history unless it is there already."""
+    settings.latest.store(generated)
+    history = settings.history
+    index = next((index for index, record in enumerate(history) if record.same_as(settings.latest)), None)
     if index is None:
         history.add().store(generated)
         history.move(len(history) - 1, 0)
@@ -48,9 +60,3 @@ def stored(settings: bpy.types.PropertyGroup, index: int, variation: bool) -> Ge
     if index >= len(records):
         raise PosewrightError(f"There is no pose {index} in the {name}: it holds {len(records)}, counted from 0.")
     return records[index].load()
-
-
-def _entry(generated: Generated) -> str:
-    entry = pose_file.to_entry(generated)
-    entry["joints"] = {"hips": entry["joints"]["hips"]}  # the rest follow from the rotations
-    return json.dumps(entry)

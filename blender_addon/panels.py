@@ -105,7 +105,7 @@ class POSEWRIGHT_PT_variations(SubPanel, bpy.types.Panel):
         for index, record in enumerate(settings.variations):
             cell = grid.column(align=True)
             cell.template_icon(thumbnails.icon(record), scale=_width() / columns - 0.3)
-            _draw_choice(cell, index, variation=True, chosen=record.entry == settings.latest.entry)
+            _draw_choice(cell, index, variation=True, chosen=record.same_as(settings.latest))
 
 
 class POSEWRIGHT_PT_edit(SubPanel, bpy.types.Panel):

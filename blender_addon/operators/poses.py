@@ -37,7 +37,6 @@ class OnePose(PosingOperator):
         keys.auto_key(posing.character.armature, posing.write(result))
 
         settings = bpy.context.scene.posewright
-        settings.latest.store(result.generated)
         settings.latest_frame = bpy.context.scene.frame_current
         history.remember(settings, result.generated)
         for warning in result.generated.warnings:

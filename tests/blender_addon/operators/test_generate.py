@@ -68,7 +68,7 @@ def test_variations_differ_and_more_like_this_stays_near(mannequin):
     assert len(first) == 4
     assert min(length(a - b).max() for a, b in combinations(first, 2)) > 0.1
     ops.recall(index=2, variation=True)
-    assert settings.history[0].entry == settings.variations[2].entry
+    assert [settings.history[0].same_as(record) for record in settings.variations] == [False, False, True, False]
 
     ops.more_like_this(index=2, variation=True, count=4)
     distances = length(shown() - first[2]).mean(-1)
