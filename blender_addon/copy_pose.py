@@ -6,9 +6,11 @@ import bpy
 from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
 from ..core import limits
+from ..core.body.pose import Pose
 from ..core.edits import Stance
 from ..core.errors import PosewrightError
 from ..core.request import Copy, Result
+from ..core.transfer.steadying import steadied
 from . import keys
 from .operators.base import active_identity, request
 from .operators.sequence import Keying, every_pose
@@ -78,6 +80,10 @@ class CopyPose(Range, Keying):
         results: list[Result] = []
         for start in range(0, len(copies), _CHUNK):
             results += yield request(copies[start : start + _CHUNK], target=target)
+        if target.adapt:
+            adapted, originals = (Pose.stack([each.pose for each in kind]) for kind in (results, copies))
+            poses = steadied(adapted, originals, copies[0].body, target.body)
+            results = [replace(result, pose=poses[index]) for index, result in enumerate(results)]
         yield from self.key_poses(identity, dict(zip(frames, results, strict=True)))
 
     def posing(self, identity: int) -> Posing:

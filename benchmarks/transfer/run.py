@@ -15,9 +15,9 @@ from ...core.body.rotations import angle_between
 from ...core.body.skeleton import INDEX, UP
 from ...core.request import Target
 from ...core.runtime import Runtime
-from ...core.transfer.adaptation import RELAXED, adapt, bearing_hands
+from ...core.transfer.adaptation import adapt, bearing_hands
 from ...core.transfer.proposal import proposed
-from ...core.transfer.surface import Hands, sided
+from ...core.transfer.surface import RELAXED, Hands, sided
 from ...training.foundation.report import report
 from ..rigs import listed, load
 from .cases import FLOOR, Case, make_cases

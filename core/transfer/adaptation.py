@@ -21,10 +21,9 @@ from .clearance import Clearance
 from .ground import SITES, Ground, Support, seat_height
 from .links import Links
 from .proposal import proposed
-from .surface import Hands, Surface, fixed_to, sided, surface_of
+from .surface import RELAXED, Hands, Surface, fixed_to, sided, surface_of
 from .terms import rules, yielding
 
-RELAXED = ("relaxed", "relaxed")
 _CONTACT_SLOTS = {"support", "hands", *sided("hand", "elbow_at", "knee_at", "foot")}
 _STIFFNESS = STIFFNESS * [2.5 if role.split(".")[0] in ("hips", "spine", "chest", "neck") else 1 for role in ROLES]
 _AIMED = {"head": 0.4, **dict.fromkeys(sided("hand"), 1.0), **dict.fromkeys(sided("foot"), 0.7)}
@@ -106,7 +105,7 @@ def _solved(
         rise = seat - seat_height(start, surface)
         start = start.raised(rise)
         if rise > 0.2 * body.leg_length:  # the feet dangle
-            support, weights = replace(support, flat=0 * support.flat), 0 * weights
+            support, weights = replace(support, weights=0 * weights), 0 * weights
 
     terms: list[Term] = []
     if target.current is not None and target.pins:
@@ -123,7 +122,7 @@ def _solved(
     links = links.within_reach_of(body)
     placing = links.placing(surface)
     terms += [
-        Rules.join([_aiming(pose), links.turning(), support.levelling((*body.missing, *target.pins))]),
+        Rules.join([_aiming(pose), links.turning(), support.levelling(pose, (*body.missing, *target.pins))]),
         lambda frames: yielding(placing, frames[0], 0.5 * np.sqrt(links.weights)),
     ]
     clearance, ground = Clearance(surface, links), Ground(surface, support.heights * size, weights, seat)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.pose import Pose
 from ..body.rotations import Array
-from ..body.skeleton import FORWARD, INDEX, LEFT, SIDES, UP
+from ..body.skeleton import FORWARD, INDEX, LEFT, ROLES, SIDES, UP
 from ..facts.settle import AIRBORNE
 from ..facts.vocabulary import Facts, slot_of
 from ..solver.physics import physics_of
@@ -34,6 +34,7 @@ _NEAR_END = {"haunch": 0.15, "shin": 0.4, "forearm": 0.4}
 """Only this share of the bone belongs to the seat, the knee or the elbow."""
 _FEET, _PALMS = ([SITES[name] for name in sided(site)] for site in ("foot", "hand"))
 _FLAT = np.array([INDEX[role] for role in sided("foot", "toe", "hand")])
+_FLAT_SITES = [*_FEET, *_FEET, *_PALMS]
 _SEATS = ("support=chair", "support=stool", "support=low_seat")
 _UPWARDS = direction(WORLD, UP)
 _CORNERS = np.array([UP, *(UP + 0.06 * sign * axis for axis in (LEFT, FORWARD) for sign in (1, -1))], np.float32).T
@@ -65,7 +66,7 @@ class Support:
         grounded = 0.0 if AIRBORNE in facts else 1.0 if carried and not raised else float(fade(lowest, 0.04, 0.08))
         weights = fade(heights, *TOUCHING) * grounded
         tilts = np.degrees(np.arccos(pose.rotations[_FLAT, 2, 2].clip(-1, 1)))
-        flat = np.append(fade(tilts[:4], 10, 18), fade(tilts[4:], 25, 40)) * weights[[*_FEET, *_FEET, *_PALMS]]
+        flat = np.append(fade(tilts[:4], 8, 20), fade(tilts[4:], 25, 45)) * weights[_FLAT_SITES]
 
         on_feet = weights[_FEET].max() * (1 - np.delete(weights, _FEET).max())
         sway = _sway(pose, surface, weights[_FEET] > 0.5)
@@ -86,11 +87,13 @@ class Support:
         """(sides,) the palms that lie on the floor."""
         return self.flat[-2:] > 0.5
 
-    def levelling(self, missing: tuple[str, ...]) -> Rules:
-        """Rules that keep flat what is flat on the floor."""
-        weights = self.flat * [role not in missing for role in sided("foot", "toe", "hand")]
-        slack = weighted(1, weights) * np.repeat([0.04, 0.04, 0.2], 2)
-        return Rules.join([rules(fixed_to(_FLAT, axis, False), _UPWARDS, 0, 0, slack) for axis in (LEFT, FORWARD)])
+    def levelling(self, pose: Pose, unusable: tuple[str, ...]) -> Rules:
+        """Rules that give feet and hands on the floor the slope that they have in `pose`, or none if that is slight."""
+        weights = self.weights[_FLAT_SITES] * [ROLES[joint] not in unusable for joint in _FLAT]
+        slack = weighted(1, weights) * np.repeat([0.3, 0.3, 0.6], 2) / (1 + np.repeat([6, 6, 2], 2) * self.flat)
+        slopes = (1 - self.flat) * pose.rotations[_FLAT, 2, :2].T
+        axes = np.concatenate([fixed_to(_FLAT, axis, False) for axis in np.eye(3)[:2]])
+        return rules(axes, _UPWARDS, slopes.ravel(), slopes.ravel(), np.tile(slack, 2))
 
 
 class Ground:

@@ -31,6 +31,7 @@ PART_JOINTS = CAPSULE_JOINTS[_CAPSULES]
 """The joint that carries most of each part."""
 
 Hands = tuple[str, str]
+RELAXED = ("relaxed", "relaxed")
 
 
 class Surface:

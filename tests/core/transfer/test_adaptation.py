@@ -14,8 +14,10 @@ from posewright.core.request import Target
 from posewright.core.rigs.volume import default_body
 from posewright.core.runtime import Runtime
 from posewright.core.solver.angles import LOWER, UPPER, to_angles
-from posewright.core.transfer.adaptation import RELAXED, adapt, bearing_hands
+from posewright.core.transfer.adaptation import adapt, bearing_hands
 from posewright.core.transfer.proposal import proposed
+from posewright.core.transfer.steadying import steadied
+from posewright.core.transfer.surface import RELAXED
 
 RUNTIME = Runtime(device="cpu")
 
@@ -205,3 +207,13 @@ def test_the_network_changes_nothing_on_equal_proportions_and_something_on_other
     pose = POSES["head"][0]
     assert degrees_apart(proposed(pose, CANONICAL, CANONICAL.scaled(2), RUNTIME), pose).max() < 0.01
     assert 1 < degrees_apart(proposed(pose, CANONICAL, BODIES["stocky"], RUNTIME), pose).max() < 45
+
+
+def test_steadying_removes_flicker_but_keeps_the_motion_and_its_cuts():
+    originals = Pose.stack([POSES["standing"][0]] * 8 + [POSES["fours"][0]] * 8)
+    turns = np.zeros((16, len(ROLES), 3))
+    turns[:8, INDEX["head"], 2] = 0.3 + 0.1 * (-1) ** np.arange(8)
+    flickering = Pose(from_rotvec(turns) @ originals.rotations, originals.root)
+    apart = np.radians(degrees_apart(steadied(flickering, originals, CANONICAL, CANONICAL), originals))
+    assert apart[2:8, INDEX["head"]] == pytest.approx(0.3, abs=0.03)
+    assert apart[8:].max() < 0.005
