@@ -89,7 +89,9 @@ class Snapshot:
         return float(self.points[self._skin.regions[region], 2].min())
 
     def gap(self, region: str, patch: str) -> float:
-        return self.distance(self.points[self._skin.regions[region]], patch)
+        probes, points = self.points[self._skin.probes[region]], self.points[self._skin.regions[region]]
+        nearest = min(probes, key=lambda probe: self.distance(probe[None], patch))
+        return self.distance(points[np.argsort(length(points - nearest))[:_PROBES]], patch)
 
     def distance(self, points: Array, patch: str) -> float:
         return min(self._tree(patch).find_nearest(point)[3] for point in points.tolist())
