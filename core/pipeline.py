@@ -12,6 +12,7 @@ from typing import Any
 
 from .body.body import CANONICAL
 from .body.pose import Pose
+from .body.rotations import from_rotvec, to_rotvec
 from .engines.draw import Draw, Generated
 from .request import Copy, Lift, Request, Result, Source, Target
 from .runtime import Runtime
@@ -38,7 +39,7 @@ class Pipeline:
             size = _BATCH[self._runtime.device if kind in (Draw, Lift) else "cpu"]
             for start in range(0, len(sources), size):
                 batch = sources[start : start + size]
-                for source, generated in zip(batch, self._make(batch, request.engine), strict=True):
+                for source, generated in zip(batch, _snapped(self._make(batch, request.engine)), strict=True):
                     yield self._fit(source, generated, request.target)
 
     def _make(self, sources: list[Any], engine: str) -> list[Generated]:
@@ -79,6 +80,18 @@ def run(request: Request) -> Iterator[Result]:
 @lru_cache(maxsize=1)
 def _pipeline(model: str, device: str) -> Pipeline:
     return Pipeline(Runtime(model, device))
+
+
+def _snapped(made: list[Generated]) -> list[Generated]:
+    """On a grid of 0.01 mm and 0.00001 radians.
+
+    Fitting makes discrete choices, so the last bits that a batch or a pose file changes could move a limb visibly.
+    """
+    poses = Pose.stack([generated.pose for generated in made])
+    poses = Pose(
+        from_rotvec(to_rotvec(poses.rotations.astype(float)).round(5) + 0.0), poses.root.astype(float).round(5) + 0.0
+    )
+    return [replace(generated, pose=poses[index]) for index, generated in enumerate(made)]
 
 
 def _canonical(copy: Copy) -> Pose:

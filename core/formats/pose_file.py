@@ -129,4 +129,4 @@ def _numbers(value: Any, shape: tuple[int, ...], what: str) -> Array:
 
 
 def _rounded(array: Array) -> list[Any]:
-    return (array.astype(float).round(6) + 0.0).tolist()
+    return (array.astype(float).round(7) + 0.0).tolist()
