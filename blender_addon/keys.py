@@ -48,7 +48,7 @@ def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> None:
     parts = _keying_set_parts(armature, keying_set, channels) if keying_set else _parts(armature, channels)
     if tools.auto_keying_mode == "REPLACE_KEYS":
         parts = {part: group for part, group in parts.items() if part in curves and _has_key(curves[part], time)}
-    elif bpy.context.preferences.edit.use_keyframe_insert_available:
+    elif _asked_for_available_only():
         parts = {part: group for part, group in parts.items() if part in curves}
     _insert(armature, parts, curves, frame)
 
@@ -76,6 +76,13 @@ def overwriter(armature: bpy.types.Object) -> str:
         return ""
     strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
     return next((strip.action.name for strip in strips if strip.action and not strip.mute), "")
+
+
+def _asked_for_available_only() -> bool:
+    """Where Only Insert Available is Blender's own default, it would leave a new character's poses unkeyed."""
+    editing = bpy.context.preferences.edit
+    default = editing.bl_rna.properties["use_keyframe_insert_available"].default
+    return editing.use_keyframe_insert_available and not default
 
 
 def _curves(armature: bpy.types.Object) -> Curves:
