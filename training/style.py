@@ -1,0 +1,133 @@
+"""A studio's own style: the flow model, fine-tuned on a folder of BVH files."""
+
+import re
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from ..core.body.pose import Pose
+from ..core.body.rotations import Array
+from ..core.engines import flow, taught
+from ..core.engines.scope import support_of
+from ..core.errors import PosewrightError
+from ..core.facts.vocabulary import Facts, as_flags, misses, slot_of, supported
+from ..core.language.reader import Reader
+from ..core.runtime import Runtime
+from ..core.runtime.torch_backend import load
+from ..core.solver.angles import within_limits
+from .data.mocap import Mocap, gather
+from .direct.book import load_book
+from .direct.composer import Composer
+from .direct.examples import Examples, measured
+from .direct.flow import export_flow, learn
+from .foundation import Checkpoint, TrainConfig, option
+from .foundation.export import ExportConfig
+
+_PER_CAPTION = 32
+_CAPTIONED = 0.6
+"""Of the studio's poses in a batch, the share that come with a caption. The rest come with facts measured on them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StyleConfig(TrainConfig):
+    source: Path = option(about="folder of .bvh files, with an optional captions.csv (clip, text, start_s, end_s)")
+    model: Path | None = option(None, "the model folder to start from, in place of the shipped weights")
+    strength: float = option(0.5, "share of the studio's poses in a batch; the rest rehearse what the model knows")
+    rehearsal: int = option(8000, "prompts that the starting model answers, for that rehearsal")
+    steps: int = 1500
+    batch: int = 128
+    learning_rate: float = 3e-4
+    cooldown: float = 0.6
+    average: float = 0.99
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_positive("rehearsal")
+        if not 0 < self.strength <= 1:
+            raise PosewrightError("--strength must be above 0 and at most 1.")
+
+
+def train(config: StyleConfig) -> None:
+    """Fine-tune the direct engine on your own BVH files."""
+    mocap, runtime = gather(config.source), Runtime(config.model, "cpu")
+    if not len(mocap):
+        raise PosewrightError(f"Every frame in {config.source} is far outside the limits of a human body.")
+    random = np.random.default_rng(config.seed)
+    lessons = _lessons(mocap, Reader(runtime))
+    frames = np.concatenate([random.choice(lesson.frames, _PER_CAPTION) for lesson in lessons])
+    poses = within_limits(mocap.poses(frames))
+    facts = np.repeat([as_flags(lesson.facts) for lesson in lessons], _PER_CAPTION, 0)
+    texts = [lesson.text for lesson in lessons for _ in range(_PER_CAPTION)]
+    sources = [
+        (Examples.of(poses, facts, texts), config.strength * _CAPTIONED),
+        (measured(poses[random.integers(len(poses), size=4000)], random, 0.1), config.strength * (1 - _CAPTIONED)),
+        (_rehearsal(runtime, config.rehearsal, config.seed), 1 - config.strength),
+    ]
+    learn(config, lambda: load(runtime.path("flow.onnx")), sources, mirror=False)
+
+
+def export_run(config: ExportConfig) -> None:
+    """Write a fine-tuned model into a folder, for --model and the add-on's preferences."""
+    checkpoint = Checkpoint.load(config.run, needs=("source", "model"))
+    runtime = Runtime(checkpoint.config["model"], "cpu")
+    network = load(runtime.path("flow.onnx"))
+    checkpoint.restore(network)
+    lessons = _lessons(gather(Path(checkpoint.config["source"])), Reader(runtime))
+    known = runtime.network("flow").notes.get(taught.NOTE, {}) | {taught.key(each.text): each.facts for each in lessons}
+    export_flow(network, config.out, {taught.NOTE: known})
+
+
+@dataclass(frozen=True, eq=False)
+class _Lesson:
+    text: str
+    frames: Array
+    facts: Facts
+
+
+def _lessons(mocap: Mocap, reader: Reader) -> list[_Lesson]:
+    """Each caption with its frames, and with the facts read from it that most of those frames bear out."""
+    captions = [(caption.text, np.array(caption.frames)) for caption in mocap.captions]
+    captioned = {mocap.clip[frames[0]] for _, frames in captions}
+    captions += [
+        (_spoken(mocap.clip_names[clip]), np.flatnonzero(mocap.clip == clip)) for clip in set(mocap.clip) - captioned
+    ]
+    groups = defaultdict(list)
+    for text, frames in captions:
+        groups[taught.key(text)].append((text, frames))
+    lessons = []
+    for group in groups.values():
+        text, frames = group[0][0], np.concatenate([frames for _, frames in group])
+        lessons.append(_Lesson(text, frames, _borne_out(reader.read([text])[0].facts, mocap.poses(_some(frames)))))
+    return lessons
+
+
+def _some(frames: Array) -> Array:
+    return frames[:: len(frames) // 16 + 1]
+
+
+def _spoken(name: str) -> str:
+    """`sword attack` for Sword_Attack_02 or swordAttack2."""
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower() or name
+
+
+def _borne_out(facts: Facts, poses: Pose) -> Facts:
+    met = (misses(poses, facts) < 1).mean(0) > 0.8 if facts else ()
+    kept = tuple(fact for fact, holds in zip(facts, met, strict=True) if holds and slot_of(fact) != "support")
+    return supported(kept, statistics.mode(support_of(poses[index]) for index in range(len(poses))))
+
+
+def _rehearsal(runtime: Runtime, count: int, seed: int) -> Examples:
+    """The starting model's own answers to prompts from the phrase book, so that fine-tuning forgets little."""
+    composer, wording = Composer(load_book()), Random(seed)
+    prompts = [composer.compose(wording) for _ in range(count)]
+    facts = np.array([as_flags(supported(prompt.facts)) for prompt in prompts])
+    asked = Examples.of(Pose.stack([Pose.rest()] * count), facts, [prompt.text for prompt in prompts])
+    noise = np.random.default_rng(seed).standard_normal((count, flow.STATE))
+    states = flow.sample(
+        runtime.network("flow"), noise, flow.conditions(count, facts, asked.gist), noise, np.zeros(count)
+    )
+    return replace(asked, poses=flow.to_pose(states))
