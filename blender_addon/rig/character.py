@@ -33,8 +33,10 @@ class Character:
         self.armature, self._study, self.fit = armature, study, study.placer.fit
         self._names = self.fit.skeleton.armature.names
         self._master = next((bone for bone, c in study.handling.controls.items() if c.kind == "master"), None)
-        self._stand = np.array(Record.of(armature).stand or np.eye(4))
-        if Record.of(armature).stand is None:
+        stored = Record.of(armature)
+        self._stand = np.array(stored.stand or np.eye(4))
+        if stored.stand is None or stored.signature not in ("", study.record.signature):
+            self._stand = np.eye(4)
             self._stand = standing.stand_up(self.fit, self._world(), self._posture())
 
     @classmethod

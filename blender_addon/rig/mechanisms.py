@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 
+from ...core.rigs.responses import HIDDEN
 from .channels import can_move, can_turn
 
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.?(.*)')
@@ -74,7 +75,7 @@ class Mechanisms:
         if pose_bone.custom_shape:
             return 0
         collections = pose_bone.bone.collections
-        return 1 + (pose_bone.bone.hide or (len(collections) > 0 and not any(c.is_visible for c in collections)))
+        return HIDDEN if pose_bone.bone.hide or (collections and not any(c.is_visible for c in collections)) else 1
 
     def _add_constraint(self, armature: bpy.types.Object, bone: int, constraint: bpy.types.Constraint) -> None:
         if constraint.type in ("LIMIT_ROTATION", "LIMIT_LOCATION", "LIMIT_SCALE"):

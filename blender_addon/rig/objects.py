@@ -22,13 +22,13 @@ def leader_of(armature: bpy.types.Object) -> bpy.types.Object:
 
 
 def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """The visible meshes that the armature deforms or that hang from its bones."""
-    return [
-        obj
-        for obj in bpy.context.view_layer.objects
-        if obj and obj.type == "MESH" and obj.visible_get()
-        if armature in _deformers(obj) or (obj.parent == armature and obj.parent_type == "BONE")
-    ]
+    """The visible meshes that the armature deforms or that hang from its bones, or from a skeleton that copies it."""
+    objects = [obj for obj in bpy.context.view_layer.objects if obj]
+    meshes = [obj for obj in objects if obj.type == "MESH" and obj.visible_get()]
+    movers = {mesh: {*_deformers(mesh), *([mesh.parent] if mesh.parent_type == "BONE" else [])} for mesh in meshes}
+    others = {other for found in movers.values() for other in found if other and other.pose and other != armature}
+    own = {armature, *(other for other in others if leader_of(other) == armature)}
+    return [mesh for mesh in meshes if movers[mesh] & own]
 
 
 def _deformers(obj: bpy.types.Object) -> list[bpy.types.Object]:

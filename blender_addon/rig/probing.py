@@ -14,7 +14,7 @@ from ...core.rigs.armature import Posture
 from ...core.rigs.controls import Control, Controls, Handling, direct_controls, merged
 from ...core.rigs.fit import Fit
 from ...core.rigs.placing import Placer
-from ...core.rigs.responses import Chooser, Response, limb_bone_at, swivels
+from ...core.rigs.responses import HIDDEN, Chooser, Response, limb_bone_at, swivels
 from ...core.rigs.skeleton import LIMBS
 from .channels import Snapshot, can_move, can_turn
 from .mechanisms import Mechanisms, switched
@@ -68,8 +68,9 @@ class _Probe:
             for modifier in (modifier for mesh in meshes_of(self.armature) for modifier in mesh.modifiers):
                 stack.enter_context(setting(modifier, "show_viewport", False))
             stack.callback(Snapshot(self.bones[bone] for bone in self.ranks).restore)
-            for bone in self.ranks:
-                self.bones[bone].matrix_basis = Matrix()
+            for bone, rank in self.ranks.items():
+                if rank < HIDDEN:
+                    self.bones[bone].matrix_basis = Matrix()
             found, responses = [], dict[int, Response]()
             for values in self.mechanisms.settings(self.relevant):
                 with switched(values):
@@ -90,11 +91,11 @@ class _Probe:
             bones = [bone for bone in bones if bone not in batch]
 
     def _evaluated(self, nudges: dict[int, Matrix]) -> Posture:
+        snapshot = Snapshot(self.bones[bone] for bone in nudges)
         for bone, nudge in nudges.items():
-            self.bones[bone].matrix_basis = nudge
+            self.bones[bone].matrix_basis @= nudge
         posture = read_posture(self.armature, self.rest)
-        for bone in nudges:
-            self.bones[bone].matrix_basis = Matrix()
+        snapshot.restore()
         return posture
 
     def _moves(self, moves: dict[int, Array]) -> dict[int, Matrix]:
@@ -148,7 +149,8 @@ class _Probe:
         samples = np.array([self._evaluated(reaching(share)).heads for share in _REACHES])
         first, second = (self._evaluated(reaching(0.7)).turns for _ in range(2))
         self.handling = replace(self.handling, drifts=self.handling.drifts or bool(np.abs(first - second).max() > 1e-3))
-        resting, base, moves = self._evaluated({}), self._evaluated(reaching(0.75)), {}
+        resting, base = self._evaluated({}), self._evaluated(reaching(0.75))
+        moves: dict[int, tuple[Array, list[int]]] = {}
         for role, joints in limbs.items():
             segments = np.diff(samples[:, joints], axis=1)
             self.handling.give[role] = np.array(
@@ -182,7 +184,8 @@ class _Probe:
         """The links of IK chains that an animator can turn."""
         links = {}
         for link in sorted(self.mechanisms.ik_links & self.ranks.keys()):
-            if can_turn(self.bones[link]) and (bone := limb_bone_at(self.skeleton, link)) is not None:
+            touchable = can_turn(self.bones[link]) and (self.ranks[link] < HIDDEN or link in self.skeleton.lineage)
+            if touchable and (bone := limb_bone_at(self.skeleton, link)) is not None:
                 upper = any(bone == self.skeleton.bones[limb[0]] for limb in LIMBS)
                 twists_only = list(self.bones[link].lock_rotation) == [True, False, True]
                 links[link] = Control("swivel" if upper and twists_only else "seed", bone)

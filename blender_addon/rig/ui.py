@@ -12,6 +12,7 @@ from ...core.errors import PosewrightError
 from ...core.rigs.mapper import MAP_ROLES, BoneMap
 from ...core.rigs.names import FINGERS
 from ...core.rigs.skeleton import REQUIRED
+from ..panels import SubPanel
 from . import study
 from .character import Character
 from .objects import armature_of, leader_of
@@ -79,8 +80,8 @@ class MapBone(_RigOperator, bpy.types.Operator):
     bl_idname = "posewright.map_bone"
     bl_label = "Map Bone"
 
-    role: EnumProperty(items=[(role, _title(role), "") for role in MAP_ROLES], options={"HIDDEN"})  # type: ignore[valid-type]
-    bone: StringProperty(name="Bone", description="Leave empty if the rig has no such part")  # type: ignore[valid-type]
+    role: EnumProperty(items=[(role, _title(role), "") for role in MAP_ROLES], options={"HIDDEN"})
+    bone: StringProperty(name="Bone", description="Leave empty if the rig has no such part")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         record = Record.of(_armature(context))
@@ -107,7 +108,7 @@ class ExportRig(_RigOperator, bpy.types.Operator, ExportHelper):
     bl_options = {"INTERNAL"}
     filename_ext = ".json"
 
-    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, armature: bpy.types.Object) -> None:
         write_preset(Path(bpy.path.abspath(self.filepath)), Character.of(armature).bone_map)
@@ -119,7 +120,7 @@ class ImportRig(_RigOperator, bpy.types.Operator, ImportHelper):
     bl_idname = "posewright.import_rig"
     bl_label = "Import Map"
 
-    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, armature: bpy.types.Object) -> None:
         path = Path(bpy.path.abspath(self.filepath))
@@ -147,15 +148,10 @@ def _remember_if_usable(operator: _RigOperator, armature: bpy.types.Object) -> N
         operator.report({"WARNING"}, str(error))
 
 
-class RigPanel(bpy.types.Panel):
+class RigPanel(SubPanel, bpy.types.Panel):
     bl_idname = "POSEWRIGHT_PT_rig"
     bl_label = "Rig"
-    bl_parent_id = "POSEWRIGHT_PT_main"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Posewright"
     bl_order = 80
-    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

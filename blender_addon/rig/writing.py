@@ -72,7 +72,7 @@ class BodyWriter:
             if passes < _USUAL_PASSES and self._set(aim, effects, exact=False):
                 continue
             worst = aim.refine(actual)
-            if handling.drifts and worst < 0.7 * _GOOD_ENOUGH:  # Any further change would need settling again.
+            if handling.drifts and worst < 0.3 * _GOOD_ENOUGH:  # Any further change would need settling again.
                 break
             if not self._set(aim, effects, exact=False) or (worst < _GOOD_ENOUGH and not handling.drifts):
                 break
@@ -92,7 +92,7 @@ class BodyWriter:
         angle, distance = (0, 0) if exact else (_CLOSE_ANGLE, _CLOSE_DISTANCE * self.fit.body.leg_length)
         matrices = self.base @ aim.motions(self.rest[list(self.controls)])
         wanted = dict(zip(self.controls, matrices.tolist(), strict=True))
-        parents, foreseen, changed = self.fit.skeleton.armature.parents, {}, False
+        parents, foreseen, changed = self.fit.skeleton.armature.parents, dict[int, Matrix](), False
         for index, bone in self.bones.items():
             parent, effect = foreseen.get(parents[index]), effects.get(index)
             if control := self.controls.get(index):

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from ..body.rotations import Array
-from ..body.skeleton import INDEX, ROLES, SIDES
+from ..body.skeleton import INDEX, ROLES, SIDES, TORSO
+from .names import read_name
 from .placing import Placer
 from .skeleton import LIMBS, Skeleton
 
@@ -57,10 +58,13 @@ class Handling:
 
 
 def direct_controls(placer: Placer, movable: Array, inherits: Array) -> Controls:
-    """For a rig without mechanisms: the bones themselves. The masks say which can move, and which turn with a parent."""
+    """For a rig without mechanisms: the bones themselves. The masks say which can move, and which inherit turns."""
     skeleton = placer.fit.skeleton
     hips, parents = skeleton.bones["hips"], skeleton.armature.parents
-    controls = {bone: Control("idle", bone) for bone in skeleton.lineage}
+    rig = skeleton.armature
+    in_limbs = np.flatnonzero(rig.skinned & (skeleton.owners >= len(TORSO))).tolist()
+    flesh = [bone for bone in in_limbs if bone in placer.free and "extra" not in read_name(rig.names[bone]).parts]
+    controls = {bone: Control("idle", bone) for bone in (*skeleton.lineage, *flesh)}
     controls |= {bone: Control("turn", bone) for bone in placer.bones}
     controls |= {bone: Control("finger", bone) for bone in placer.fingers}
     controls |= {bone: Control("turn", bone) for bone in controls if not inherits[bone]}

@@ -111,7 +111,7 @@ class Hand:
         def reach(name: str) -> Array:
             return rotate(turns[name], self._segments[name]).sum(0)
 
-        for _ in range(6):
+        for _ in range(16):
             for name, other in (("thumb", "index"), ("index", "thumb")):
                 goal = heads[self._chains[other][0]] + reach(other) - heads[self._chains[name][0]]
                 swing = unit(cross(reach(name), goal)) * 0.5 * angle_between(reach(name), goal)

@@ -20,6 +20,8 @@ FINGER_ROLES = tuple(f"{finger}.{side}" for side in SIDES for finger in FINGERS)
 MAP_ROLES = (*ROLES, *FINGER_ROLES)
 
 _SHORTLIST = 12
+_MOST_BRANCHES = 12
+"""Of one bone, the longest so many are tried as limbs: hair and skirts come by the hundred."""
 _STEEPEST_SPINE = math.radians(62)
 """From the line of the legs. Beyond it the body is an animal's."""
 _CHEST_HEIGHT = 0.6
@@ -46,14 +48,13 @@ def map_bones(armature: Armature, up_hint: Array = UP) -> BoneMap:
         raise PosewrightError("it has too few bones for a torso, two arms and two legs")
     evidence = Evidence(armature)
     legs, arms = _pairs(evidence)
-    bodies = [
-        (score, leg, arm) for leg in legs for arm in arms if (score := _body_score(evidence, leg, arm, up_hint)) > -40
-    ]
+    scored = ((_body_score(evidence, leg, arm, up_hint), leg, arm) for leg in legs for arm in arms)
+    bodies = sorted((body for body in scored if body[0] > -40), key=lambda body: -body[0])[:_SHORTLIST]
     if not bodies:
         if armature.skinned.any():  # The mesh may cover only a part of the body.
             return map_bones(replace(armature, skin=NO_SKIN), up_hint)
         raise PosewrightError("it has no pair of arms above a pair of legs")
-    _, leg, arm = max(bodies, key=lambda body: body[0])
+    _, leg, arm = max(bodies, key=lambda body: body[0] + np.clip((_head(evidence, *body[1:]) or (-4,))[0], -4, 2))
     if angle_between(arm.centre - leg.centre, leg.centre - leg.far) > _STEEPEST_SPINE:
         raise PosewrightError("its spine lies across its legs, as an animal's does")
 
@@ -74,7 +75,8 @@ def _pairs(evidence: Evidence) -> tuple[list[_Pair], list[_Pair]]:
         long = [
             child for child in evidence.tree.children[parent] if evidence.reach[child] > 0.05 * evidence.armature.size
         ]
-        for a, b in _mirror_images(evidence, parent, long):
+        long.sort(key=lambda child: ("extra" in evidence.hints[child].parts, -evidence.reach[child]))
+        for a, b in _mirror_images(evidence, parent, long[:_MOST_BRANCHES]):
             midline = tuple((evidence.heads[a] + evidence.heads[b]) / 2)
             for kind, pairs in found.items():
                 first, second = (read_limb(evidence, branch, kind, midline) for branch in (a, b))
@@ -114,9 +116,7 @@ def _body_score(evidence: Evidence, legs: _Pair, arms: _Pair, up_hint: Array) ->
     score -= 6 * (1 - abs(float(dot(unit(arms.across), unit(legs.across)))))
     score -= 6 * sum(abs(float(dot(unit(pair.across), unit(trunk)))) for pair in (legs, arms))
     score -= 2 * float(angle_between(trunk, legs.centre - legs.far) > 2)
-    score += float(dot(unit(trunk), up_hint))
-    head = _head(evidence, legs, arms)
-    return score + (-4 if head is None else min(max(head[0], -4), 2))
+    return score + float(dot(unit(trunk), up_hint))
 
 
 def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | None:
@@ -127,6 +127,8 @@ def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | N
     span = max(float(length(trunk)), 1e-9)
     best, level = None, [child for child in tree.children[arms.parent] if child not in limbs]
     for _ in range(7):
+        level = sorted(level, key=lambda bone: abs(dot(evidence.heads[bone] - arms.centre, arms.across)))
+        del level[_MOST_BRANCHES:]
         for bone in level:
             offset = (evidence.heads[bone] - arms.centre) / span
             height = float(dot(offset, trunk)) / span
@@ -140,7 +142,7 @@ def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | N
             )
             score += 0.5 * min(max(len(tree.children[bone]) - 1, 0), 3)
             if armature.skinned[bone]:
-                score += 3 * armature.mass[bone] / evidence.mass[arms.parent] + 5 * min(bulk, 0.4)
+                score += 3 * float(armature.mass[bone] / evidence.mass[arms.parent]) + 5 * min(bulk, 0.4)
             best = max(best or (-math.inf, 0), (score, bone))
         level = [child for bone in level for child in tree.children[bone]]
     return best

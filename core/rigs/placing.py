@@ -37,7 +37,7 @@ class Placer:
 
     def __init__(self, fit: Fit, free: Collection[int] | None = None) -> None:
         self.fit, skeleton = fit, fit.skeleton
-        self._free = set(skeleton.tree.order if free is None else free)
+        self.free = set(skeleton.tree.order if free is None else free)
         self.hands = [Hand(skeleton, side, fit.rest[INDEX[f"hand.{side}"]]) for side in SIDES]
         self._bends = {role: chain for role in ("spine", "neck") if (chain := self._bending(role))}
         self._twists = {role: shares for limb in LIMBS for role in limb[:2] if (shares := self._twisting(role))}
@@ -97,7 +97,7 @@ class Placer:
 
     def _bending(self, role: str) -> list[int]:
         chain = self.fit.skeleton.chain(role)
-        return chain if len(chain) > 1 and self._free.issuperset(chain) and self._links(role, chain).any() else []
+        return chain if len(chain) > 1 and self.free.issuperset(chain) and self._links(role, chain).any() else []
 
     def _bent(self, role: str, chain: list[int], parts: Array) -> Array:
         """Turns that pass evenly from the part below, through this one, to the part above."""
@@ -121,7 +121,7 @@ class Placer:
         skeleton, joint = self.fit.skeleton, INDEX[role]
         chain, upper = skeleton.chain(role), role.startswith(("upper_arm", "thigh"))
         bones = [*chain, *skeleton.twist_bones(role)] if chain else []
-        if not bones or not self._free.issuperset(bones):
+        if not bones or not self.free.issuperset(bones):
             return {}
         if len(bones) == 1:  # A lone forearm halves what the elbow and the wrist have to bear.
             return {chain[0]: 0.5} if role.startswith("forearm") and f"hand.{role[-1]}" in skeleton.bones else {}

@@ -12,6 +12,9 @@ from .controls import Control, Controls, master
 from .placing import Placer
 from .skeleton import LIMBS, Skeleton
 
+HIDDEN = 2
+"""The rank of a bone that is probably a mechanism. It keeps its transform unless nothing else can do its job."""
+
 
 @dataclass(frozen=True, eq=False)
 class Response:
@@ -60,7 +63,7 @@ class Chooser:
             ends = response.turned[self._trunk]
             if self._ranks[control] == 0 and ends.sum() == 1:  # Rigify has a broad and a fine control for each end.
                 self._controls.setdefault(control, Control("turn", self._trunk[ends.argmax()]))
-            elif stirred := [bone for bone in self._targets if response.stirred[bone]]:
+            elif self._ranks[control] < HIDDEN and (stirred := [b for b in self._targets if response.stirred[b]]):
                 self._controls.setdefault(control, Control("idle", stirred[0]))
         return self._controls
 

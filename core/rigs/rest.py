@@ -116,9 +116,23 @@ def _toes(skeleton: Skeleton, side: str) -> Array:
 
 
 def _foot(skeleton: Skeleton, side: str, toes: Array, shin: Array) -> Array:
-    """Under a standing leg the sole is flat on the floor. On any other it is square to the shin."""
-    up = unit(UP + (shin @ UP - UP) * ramp(angle_between(shin @ UP, UP), 17, 25))
+    """A standing leg's sole is flat on the floor and any other's square to the shin, unless the skin says otherwise."""
+    lean, shares = shin @ UP - UP, np.linspace(0, 1, 7)
+    guess = lean * ramp(angle_between(shin @ UP, UP), 17, 25)
+    ups = unit(UP + np.array([guess, *(lean * (x, y, max(x, y)) for x in shares for y in shares)]))
+    flesh = np.concatenate([skeleton.flesh(f"{part}.{side}") for part in ("foot", "toe")])
+    footprints = np.array([_footprint(flesh, up) for up in ups])
+    up = ups[footprints.argmax() if footprints.max() > 1.3 * footprints[0] else 0]
     return frame(up, toes) @ frame(UP, FORWARD).T
+
+
+def _footprint(flesh: Array, up: Array) -> float:
+    """The area that a foot would leave in thin snow."""
+    if len(flesh) < 8:
+        return 0.0
+    heights = flesh @ up
+    touching = flesh[heights < heights.min() + 0.015 * length(np.ptp(flesh, axis=0))]
+    return float(np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(touching.T))[1:].prod()))) if len(touching) > 2 else 0.0
 
 
 def carried(turns: Array, joints: Array) -> Array:

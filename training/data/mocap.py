@@ -177,7 +177,7 @@ def _files(source: Path) -> Iterator[tuple[Path, bvh.Motion]]:
 
 def _clips(source: Path, notes: dict[str, dict[str, str]], originals: dict[str, str]) -> Iterator[_Clip]:
     """Each motion once. Exact copies that `originals` does not list yet are added to it."""
-    retargeter, seen = Retargeter(), {}
+    retargeter, seen = Retargeter(), dict[int, str]()
     for path, motion in tqdm(_files(source), "Reading", unit=" clips", disable=None):
         name = path.stem
         if name in _BAD_CLIPS or name in originals:

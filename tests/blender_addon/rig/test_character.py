@@ -6,6 +6,7 @@ from mathutils import Matrix
 from posewright.benchmarks.rigs import errors
 from posewright.blender_addon import keys
 from posewright.blender_addon.rig import Character, study, writing
+from posewright.blender_addon.rig.objects import meshes_of
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import from_quaternion, from_rotvec
 from posewright.core.body.skeleton import HAND_SHAPES, INDEX
@@ -142,7 +143,14 @@ def test_a_skeleton_that_copies_another_is_posed_through_it(hero):
     character = Character.of(bpy.data.objects["Hero skin"])
     character.write_pose(pose := poses_for(character, 2)[1])
     assert_joints_are_in_place(character, pose, character.space)
+    assert [mesh.name for mesh in meshes_of(leader)] == ["Hero skin"]
     np.testing.assert_allclose(world_heads(hero, ["LeftHand"]), world_heads(leader, ["LeftHand"]), atol=1e-5)
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_rig_in_rest_position_or_hidden_shows_its_pose(hero, hidden):
+    hero.data.pose_position, hero.hide_viewport = "REST", hidden
+    assert_takes_poses(Character.of(hero), PLAIN.roles)
 
 
 def test_editing_the_rig_or_the_mesh_is_noticed(hero):

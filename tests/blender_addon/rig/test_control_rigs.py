@@ -151,8 +151,11 @@ def home_made_rig(switch):
 def test_an_unknown_rig_is_probed_and_both_of_its_sets_match(empty_scene, switch):
     armature, bones = home_made_rig(switch)
     armature.pose.bones["Master"].matrix_basis = Matrix.Translation((1, 2, 0)) @ Matrix.Rotation(2, 4, "Z")
+    mechanism = armature.pose.bones["bLeg2.L"]
+    mechanism.bone.hide, mechanism.rotation_quaternion = True, (1, 0.0625, 0, 0)
     character = Character.of(armature)
     assert_takes_poses(character, bones, 5)
+    assert tuple(mechanism.rotation_quaternion) == (1, 0.0625, 0, 0)
     for bone in armature.pose.bones:
         if switch in bone:
             bone[switch] = 1.0

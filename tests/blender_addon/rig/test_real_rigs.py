@@ -75,6 +75,13 @@ def test_palms_face_down_in_the_t_pose_on_a_rig_that_rests_with_bent_arms(shared
     assert curled[2] < wrist[2] - 0.015
 
 
+def test_unmapped_bones_of_the_body_do_not_keep_the_loaded_pose(shared):
+    armature = load(shared / "rigs" / "chibi_kaykit_mage.glb")
+    character = Character.of(armature)
+    character.write_pose(Pose.rest(character.body))
+    np.testing.assert_allclose(armature.pose.bones["hand.r"].matrix_basis, np.eye(4), atol=1e-6)
+
+
 def test_two_keys_play_back_in_a_file_with_76_actions(shared):
     armature = load(shared / "rigs" / "chibi_kaykit_mage.glb")
     character = Character.of(armature)
