@@ -19,7 +19,7 @@ from ..solver.physics import physics_of
 from ..solver.rules import frames_of
 from . import flow
 from .draw import Draw, Generated
-from .scope import kept_joints, support_of, within_reach
+from .scope import changes, kept_joints, support_of, within_reach
 from .taught import as_taught
 
 _ITERATIONS = 10
@@ -121,7 +121,8 @@ class DirectEngine:
 
 def _job(draw: Draw, readings: dict[str, Reading]) -> _Job:
     reading, start = readings[draw.prompt], Pose.rest() if draw.start is None else draw.start.centred()
-    facts, kept = reading.facts, kept_joints(reading.facts, draw.keep, draw.follow_up)
+    facts = changes(reading.facts, reading.details, start) if draw.follow_up else reading.facts
+    kept = kept_joints(facts, draw.keep, draw.follow_up)
     if kept.any():
         facts = supported(within_reach(facts, kept), support_of(start))
     elif facts:

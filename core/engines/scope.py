@@ -5,7 +5,7 @@ import numpy as np
 from ..body.pose import Pose
 from ..body.rotations import Array
 from ..body.skeleton import ARM, LEG, ROLES, SIDES
-from ..facts import arms, legs
+from ..facts import arms, legs, trunk
 from ..facts.vocabulary import AIRBORNE, Facts, misses, slot_of
 
 _LEGS = tuple(f"{part}.{side}" for side in SIDES for part in LEG)
@@ -16,9 +16,8 @@ _MOVES: dict[str, tuple[str, ...]] = {
     **{f"fingers.{side}": () for side in SIDES},
     **dict.fromkeys(("gaze", "neck", "head_turn", "head_tilt"), ("neck", "head")),
     **dict.fromkeys(("spine", "twist"), ("spine", "chest")),
-    **dict.fromkeys(("support", "height", "weight", "step", "feet"), ("hips", *_LEGS)),
-    **dict.fromkeys(("lean", "tilt"), ("hips", "spine", "chest", *_LEGS)),
-    "knees": _LEGS,
+    **dict.fromkeys(("support", "height", "weight", "lean", "tilt"), ("hips", "spine", "chest", *_LEGS)),
+    **dict.fromkeys(("knees", "feet", "step"), _LEGS),
     "hands": _ARMS,
     "shoulders": ("shoulder.L", "shoulder.R"),
 }
@@ -35,6 +34,17 @@ _RESTING = (
     "side.L",
     "side.R",
 )
+
+
+def changes(facts: Facts, details: Facts, start: Pose) -> Facts:
+    """What a follow-up asks to change: not the support that it already has, nor the air that goes with a gesture."""
+    gesture = "support" not in map(slot_of, set(facts) - set(details)) and any("." in slot_of(fact) for fact in facts)
+    present = support_of(start)
+    return tuple(
+        fact
+        for fact in facts
+        if fact != present and (fact in details or not gesture or slot_of(fact) not in trunk.CENTRAL)
+    )
 
 
 def kept_joints(facts: Facts, keep: tuple[str, ...], follow_up: bool) -> Array:

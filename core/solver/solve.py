@@ -20,6 +20,8 @@ STIFFNESS = np.array([_STIFFNESS.get(role.split(".")[0], 0.6) for role in ROLES]
 _ROOT_STIFFNESS = 0.5
 _MAX_STEP = 0.6
 _CONVERGED = 2e-3
+_AT_LIMIT = 1e-4
+"""Many poses arrive exactly on a limit, and rounding must not decide whether they are held there."""
 _MOVES = np.vstack([MOVED_BY, np.zeros(WORLD)]).repeat(4, axis=0).T
 _UNKNOWNS = 3 * WORLD + 3
 _ORIGINS = np.arange(3, 4 * WORLD, 4)
@@ -66,7 +68,7 @@ def solve(
     cost, gradient, curvature = linearise(best)
     damping, active = np.full(count, 2.0), np.ones(count, bool)
     for _ in range(iterations):
-        blocked = ((best <= lower) & (gradient >= 0)) | ((best >= upper) & (gradient <= 0))
+        blocked = ((best <= lower + _AT_LIMIT) & (gradient >= 0)) | ((best >= upper - _AT_LIMIT) & (gradient <= 0))
         system = curvature + (weights + damping[:, None] + 1e9 * blocked)[..., None] * diagonal
         step = -np.linalg.solve(system, gradient[..., None])[..., 0]
         largest = np.abs(step).max(1)

@@ -38,7 +38,7 @@ class FlowConfig(TrainConfig):
     mocap: Path = option(about="from `prepare mocap`")
     examples: tuple[Path, ...] = option(about="from `prepare examples`")
     photographs: Path | None = option(None, "from `prepare photographs`: lifted COCO poses with their captions")
-    steps: int = 20_000
+    steps: int = 18_000
     learning_rate: float = 1.5e-3
     warmup: int = 300
     cooldown: float = 0.6

@@ -122,3 +122,11 @@ def test_in_betweens_go_from_one_pose_to_the_other(engine):
     first, last = Draw("standing up straight"), Draw("squatting")
     steps = [first, *(replace(first, towards=last, progress=share) for share in (0.25, 0.5, 0.75)), last]
     assert (np.diff([height(generated, "hips") for generated in engine.generate(steps)]) < 0).all()
+
+
+@pytest.mark.parametrize("prompt", ["wave with the left hand", "cross the legs"])
+def test_a_follow_up_about_limbs_leaves_the_trunk_alone(make, prompt):
+    start = make("sitting on a chair").pose
+    changed = make(prompt, start=start, follow_up=True).pose
+    assert np.allclose(changed.rotations[:5], start.rotations[:5], atol=1e-4)
+    assert not np.allclose(changed.rotations, start.rotations, atol=0.3)
