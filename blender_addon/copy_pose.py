@@ -46,7 +46,8 @@ class CopyPose(Range, Keying):
     )
 
     def steps(self) -> Steps:
-        identity, self._place = active_identity(), None
+        self._place: Stance | None = None
+        identity = active_identity()
         posing = self.posing(identity)
         source = self._source(posing.character)
         if self.use_range:

@@ -118,6 +118,21 @@ def characters(folder: Path, only: list[str]) -> Iterator[tuple[str, Character]]
             yield file, Character.of(load(folder / file))
 
 
+def summarise(cases: list[Case], rigs: dict[str, tuple[dict[str, Figures], Counter[str]]]) -> None:
+    pooled: dict[str, Figures] = {method: defaultdict(list) for method in METHODS}
+    by_rig = {}
+    for name, (figures, _) in rigs.items():
+        by_rig |= {f"{name}, {method.lower()}": _row(figures[method]) for method in (METHODS[0], METHODS[-1])}
+        for method, columns in figures.items():
+            for column, values in columns.items():
+                pooled[method][column] += values
+    title = f"{len(cases)} poses with {sum(len(case.contacts) for case in cases)} contacts, on {len(rigs)} rigs"
+    report({title: {method: _row(figures) for method, figures in pooled.items()}, "By rig": by_rig}, digits=2)
+    print("\nOut of reach\n")
+    for name, (_, beyond) in rigs.items():
+        print(f"- {name}: {', '.join(f'{kind} {count}' for kind, count in beyond.most_common()) or 'none'}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rigs", type=Path, help="a folder of characters with its rigs.json")
@@ -127,19 +142,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=[], help="parts of file names")
     flags = parser.parse_args()
     cases, runtime = make_cases(flags.mocap, flags.poses, flags.seed), Runtime(device="cpu")
-    pooled: dict[str, Figures] = {method: defaultdict(list) for method in METHODS}
-    by_rig, beyond = {}, {}
-    for name, character in characters(flags.rigs, flags.only):
-        figures, beyond[name] = measure(character, cases, runtime)
-        by_rig |= {f"{name}, {method.lower()}": _row(figures[method]) for method in (METHODS[0], METHODS[-1])}
-        for method, columns in figures.items():
-            for column, values in columns.items():
-                pooled[method][column] += values
-    title = f"{len(cases)} poses with {sum(len(case.contacts) for case in cases)} contacts, on {len(beyond)} rigs"
-    report({title: {method: _row(figures) for method, figures in pooled.items()}, "By rig": by_rig}, digits=2)
-    print("\nOut of reach\n")
-    for name, counts in beyond.items():
-        print(f"- {name}: {', '.join(f'{kind} {count}' for kind, count in counts.most_common()) or 'none'}")
+    summarise(cases, {name: measure(rig, cases, runtime) for name, rig in characters(flags.rigs, flags.only)})
 
 
 if __name__ == "__main__":

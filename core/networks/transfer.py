@@ -44,7 +44,7 @@ class Transfer(nn.Module):
             _conv(width, axes, 7),
             nn.Tanh(),
         )
-        for layer in (*self.id_encoder, *self.styles[:-1]):
+        for layer in [*self.id_encoder, *self.styles][:-1]:
             if isinstance(layer, nn.Conv1d | nn.Linear):  # or the identity fades on its way through seven layers
                 nn.init.kaiming_normal_(layer.weight)
 

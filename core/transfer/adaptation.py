@@ -1,6 +1,6 @@
 """From a pose on one body to the same pose on a character."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ from .. import edits
 from ..body.body import CANONICAL, Body
 from ..body.pose import Pose
 from ..body.rotations import Array, rotate, shortest_arc
-from ..body.skeleton import FORWARD, INDEX, MOVED_BY, PARENTS, ROLES, UP
+from ..body.skeleton import FORWARD, INDEX, PARENTS, ROLES, UP
 from ..facts.settle import settle
 from ..facts.vocabulary import Facts, misses, slot_of
 from ..request import Target
@@ -18,7 +18,7 @@ from ..solver.physics import physics_of
 from ..solver.rules import WORLD, Rules, direction
 from ..solver.solve import STIFFNESS, Term, solve
 from .clearance import Clearance
-from .ground import SITES, Ground, Support, seat_height
+from .ground import Ground, Support, seat_height
 from .links import Links
 from .proposal import proposed
 from .surface import RELAXED, Hands, Surface, fixed_to, sided, surface_of
@@ -28,8 +28,21 @@ _CONTACT_SLOTS = {"support", "hands", *sided("hand", "elbow_at", "knee_at", "foo
 _STIFFNESS = STIFFNESS * [2.5 if role.split(".")[0] in ("hips", "spine", "chest", "neck") else 1 for role in ROLES]
 _AIMED = {"head": 0.4, **dict.fromkeys(sided("hand"), 1.0), **dict.fromkeys(sided("foot"), 0.7)}
 """These keep their bearing in the scene, to about so many radians, when the limb that carries them moves."""
-_SOFT = 0.06
-_ROUGH, _ITERATIONS = 4, 10
+_ROUGH_STEPS, _EXACT_STEPS = 4, 10
+_SOFT_FLOOR = 0.06
+"""The floor's slack in the rough steps. A hard one would reject every long step that grazes it."""
+_DANGLING = 0.2
+"""Feet leave the floor once a seat lifts the body by this share of the leg's length."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Original:
+    """The pose on its own body, and what it means there."""
+
+    pose: Pose
+    hulls: Array
+    support: Support
+    links: Links
 
 
 def adapt(
@@ -47,11 +60,10 @@ def adapt(
         pose = _closed(pose, facts, source)
     support = Support.of(pose, own, facts)
     start = proposed(pose, source, target.body, runtime) if target.adapt and runtime else pose
-    fitted = copied(start, own, surface, support)
+    fitted = _copied(start, own, surface, support)
     if target.adapt:
-        fitted = _solved(
-            fitted, pose, replace(target, current=current), surface, own, support, Links.of(pose, own, facts)
-        )
+        original = _Original(pose, own.posed(pose), support, Links.of(pose, own, facts))
+        fitted = _solved(fitted, original, replace(target, current=current), surface)
     if current is not None and target.pins:
         fitted = edits.pinned(fitted, current, target.pins, target.body)
     return fitted.raised(target.floor)
@@ -65,7 +77,7 @@ def bearing_hands(pose: Pose, hands: Hands, facts: Facts = (), source: Body = CA
     return left, right
 
 
-def copied(pose: Pose, own: Surface, surface: Surface, support: Support) -> Pose:
+def _copied(pose: Pose, own: Surface, surface: Surface, support: Support) -> Pose:
     """The same limb directions on another body, which rests on the floor or flies as high for its legs."""
     scale = surface.body.leg_length / own.body.leg_length
     pose = _within_rig(Pose(pose.rotations, pose.root * scale), surface.body)
@@ -92,43 +104,38 @@ def _within_rig(pose: Pose, body: Body) -> Pose:
     return Pose(rotations, pose.root)
 
 
-def _solved(
-    start: Pose, pose: Pose, target: Target, surface: Surface, own: Surface, support: Support, links: Links
-) -> Pose:
+def _solved(start: Pose, original: _Original, target: Target, surface: Surface) -> Pose:
     """The solver's start is also its prior, so the network's proposal stays a term of the objective."""
-    body, size = target.body, surface.size
-    locked = np.array([role in body.missing for role in ROLES])
+    body, support, links = target.body, original.support, original.links.within_reach_of(target.body)
     seat = target.seat if support.seated and "hips" not in target.pins else None
-    unusable = [*target.pins, *(role.replace("shin", "knee") for role in body.missing if "shin" in role)]
-    weights = support.weights * [site not in unusable for site in SITES]
     if seat is not None:
         rise = seat - seat_height(start, surface)
         start = start.raised(rise)
-        if rise > 0.2 * body.leg_length:  # the feet dangle
-            support, weights = replace(support, weights=0 * weights), 0 * weights
+        if rise > _DANGLING * body.leg_length:
+            support = replace(support, weights=0 * support.weights)
 
     terms: list[Term] = []
+    locked = np.array([role in body.missing for role in ROLES])
     if target.current is not None and target.pins:
-        pinned = np.array([role in target.pins for role in ROLES])
-        held = ~(MOVED_BY @ ~pinned)  # pinned together with everything that carries them
-        start = edits.merged(start, target.current, [role for role, fixed in zip(ROLES, held, strict=True) if fixed])
-        loose = [role for role in target.pins if role == "hips" or not held[INDEX[role]]]
-        terms.append(edits.pin_rules(target.current, loose, body).stricter(0.1))
-        locked |= held
+        held = edits.unmoved_by([role for role in ROLES if role not in target.pins])
+        start = edits.merged(start, target.current, held)
+        locked |= [role in held for role in ROLES]
+        loose = [role for role in target.pins if role == "hips" or role not in held]
+        terms.append(edits.pin_rules(target.current, loose, body).stricter(0.1))  # `adapt` closes them afterwards
     elif support.balanced:
         balance = partial(physics_of(body).balance, standing=support.standing[None])
         terms.append(lambda frames: balance(frames).stricter(0.4 * support.balanced))
 
-    links = links.within_reach_of(body)
-    placing = links.placing(surface)
+    unusable, placing = (*body.missing, *target.pins), links.placing(surface)
     terms += [
-        Rules.join([_aiming(pose), links.turning(), support.levelling(pose, (*body.missing, *target.pins))]),
+        Rules.join([_aiming(original.pose), links.turning(), support.levelling(original.pose, unusable)]),
         lambda frames: yielding(placing, frames[0], 0.5 * np.sqrt(links.weights)),
     ]
-    clearance, ground = Clearance(surface, links), Ground(surface, support.heights * size, weights, seat)
-    prior, rough = Pose.stack([start]), [clearance.untangling(start, own.posed(pose)), partial(ground, slack=_SOFT)]
-    guess = solve(prior, [*terms, *rough], body, _STIFFNESS, locked, _ROUGH)
-    solved = solve(prior, [*terms, clearance, ground], body, _STIFFNESS, locked, _ITERATIONS, guess)[0]
+    clearance, ground = Clearance(surface, links), Ground(surface, support, target.pins, seat)
+    rough = [clearance.untangling(start, original.hulls), partial(ground, slack=_SOFT_FLOOR)]
+    prior = Pose.stack([start])
+    guess = solve(prior, [*terms, *rough], body, _STIFFNESS, locked, _ROUGH_STEPS)
+    solved = solve(prior, [*terms, clearance, ground], body, _STIFFNESS, locked, _EXACT_STEPS, guess)[0]
     if target.pins or seat is not None:
         return solved
     return solved.raised(surface.clearance(start) - surface.clearance(solved))
@@ -136,7 +143,5 @@ def _solved(
 
 def _aiming(pose: Pose) -> Rules:
     joints, slack = np.array([INDEX[role] for role in _AIMED]), list(_AIMED.values())
-    misses: list[Array] = [
-        fixed_to(joints, axis, False) - direction(WORLD, pose.rotations[joints] @ axis) for axis in (FORWARD, UP)
-    ]
-    return rules(np.concatenate(misses), None, 0, 0, slack * 2)
+    off = [fixed_to(joints, axis, False) - direction(WORLD, pose.rotations[joints] @ axis) for axis in (FORWARD, UP)]
+    return rules(np.concatenate(off), None, 0, 0, slack * 2)

@@ -99,10 +99,11 @@ class Support:
 class Ground:
     """The solver term that keeps every part above the floor, and the supporting sites at their heights."""
 
-    def __init__(self, surface: Surface, heights: Array, weights: Array, seat: float | None) -> None:
-        self._surface, low = surface, np.full(len(SITES), -np.inf)
+    def __init__(self, surface: Surface, support: Support, pins: tuple[str, ...], seat: float | None) -> None:
+        unusable = [*pins, *(f"knee.{side}" for side in SIDES if f"shin.{side}" in surface.body.missing)]
+        self._surface, low, heights = surface, np.full(len(SITES), -np.inf), support.heights * surface.size
+        weights = support.weights * [site not in unusable for site in SITES]
         if seat is not None:
-            heights, weights = heights.copy(), weights.copy()
             low[SITES["seat"]], heights[SITES["seat"]], weights[SITES["seat"]] = seat, seat, 4
         chosen = weights > 1e-3
         self._outside, self._low, self._high = _outside(surface)[chosen], low[chosen], heights[chosen]

@@ -17,7 +17,7 @@ def fade(value: ArrayLike, full: float, gone: float) -> Array:
 def rules(vector: Array, axis: Array | None, low: ArrayLike, high: ArrayLike, slack: ArrayLike) -> Rules:
     """A rule for each of the expressions `vector` (n, TERMS). The other arguments may be shared."""
     axis = np.zeros(vector.shape) + (0 if axis is None else axis)
-    return Rules(vector, axis, *(np.zeros(len(vector)) + number for number in (low, high, slack)))
+    return Rules(vector, axis, *(np.full(len(vector), number, float) for number in (low, high, slack)))
 
 
 def weighted(slack: float, weights: Array) -> Array:

@@ -98,7 +98,7 @@ def evaluate(config: EvaluateConfig) -> None:
         "The input, unchanged": measures(trials.pose, trials.truth),
         "The network": trials.score(lambda pose, identity: network(pose=pose, identity=identity), posed),
     }
-    report({f"{len(trials.pose):,} transfers between unseen identities": rows}, config.out, digits=4)
+    report({f"{len(trials.pose):,} transfers between unseen identities": rows}, config.out, digits=5)
 
 
 def _trials(mocap: Mocap, axes: int, pairs: int) -> Trials:
