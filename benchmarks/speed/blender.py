@@ -8,7 +8,6 @@ from statistics import median
 from typing import Any
 from unittest.mock import patch
 
-import bmesh
 import bpy
 
 from ... import register, unregister
@@ -51,10 +50,9 @@ def _click(prompt: str) -> None:
 def _clicks(name: str) -> Iterator[Figure]:
     preferences.close_worker()
     with _stalls() as first:
-        cold = timed(lambda: _click("a person warming up"))
-    yield Figure(
-        f"First click, {name}: start the worker, map the rig", f"{shown(cold)}; longest stall {shown(max(first))}"
-    )
+        cold = timed(lambda: _click("standing at ease"))
+    yield Figure(f"First click, which starts the worker and maps the rig, {name}", shown(cold))
+    yield Figure(f"Longest UI stall in that click, {name}", shown(max(first)), "under 50 ms", max(first) < 0.05)
     warm = typical(_click, inputs.prompts(30))
     yield Figure(f"Click to posed rig, warm and adapted, {name}", shown(warm), "about 100 ms", warm < 0.12)
     with _stalls() as later:
@@ -152,6 +150,8 @@ def _multiply_bones(rig: bpy.types.Object) -> None:
 
 
 def _multiply_vertices(rig: bpy.types.Object) -> None:
+    import bmesh  # it exists only once bpy is imported
+
     for child in rig.children:
         mesh = bmesh.new()
         for _ in range(10):

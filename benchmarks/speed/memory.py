@@ -13,19 +13,21 @@ from . import inputs
 from .measuring import Figure, megabytes, shown
 
 _REQUESTS, _SETTLED = 10_000, 1_000
-_FULL_EVERY = 50
-"""Most requests take the raw model, which keeps the run short. These rank and adapt, on each engine in turn."""
+_FULL_EVERY, _RAW_EVERY = 50, 4
+"""For a short run, one request in 50 ranks and adapts, one in 4 takes the raw model, and the rest apply a pose."""
 
 
 def figures(_folder: Path) -> Iterator[Figure]:
     sizes, start = [], time.perf_counter()
     with Worker() as worker:
         for index, prompt in enumerate(inputs.prompts(_REQUESTS), start=1):
-            if index % _FULL_EVERY:
-                worker.run(Request([Draw(prompt, index, candidates=1)]))
-            else:
-                body = CANONICAL.scaled(0.5 + index / _REQUESTS)
+            body = CANONICAL.scaled(0.5 + index / _REQUESTS)
+            if index % _FULL_EVERY == 0:
                 worker.run(Request([Draw(prompt, index)], ENGINES[index // _FULL_EVERY % 2], Target(body)))
+            elif index % _RAW_EVERY == 1:
+                (latest,) = worker.run(Request([Draw(prompt, index, candidates=1)]))
+            else:
+                worker.run(Request([latest.generated], target=Target(body, adapt=False)))
             if index in (_SETTLED, _REQUESTS):
                 sizes.append((megabytes(worker.pid), megabytes(os.getpid())))
         seconds = time.perf_counter() - start
