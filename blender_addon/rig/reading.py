@@ -15,6 +15,9 @@ from .objects import meshes_of
 _SAMPLE = 12_000
 """Vertices whose weights are read: Python reads them one by one."""
 _INFLUENCES = 4
+_Weights = list[tuple[float, int]]
+"""Weight and bone, strongest first."""
+_Vertex = tuple[Array, _Weights]
 
 
 def read_armature(armature: bpy.types.Object) -> Armature:
@@ -114,32 +117,43 @@ def _read_skin(armature: bpy.types.Object, index: dict[str, int], deforms: Array
         for modifier in (modifier for obj in meshes for modifier in obj.modifiers if modifier.type == "ARMATURE"):
             stack.enter_context(setting(modifier, "show_viewport", False))
         graph = bpy.context.evaluated_depsgraph_get()
-        evaluated = [obj.evaluated_get(graph) for obj in meshes]
-        share = _SAMPLE / max(sum(len(obj.data.vertices) for obj in evaluated), 1)
+        share = _SAMPLE / max(
+            sum(len((obj if obj.mode == "EDIT" else obj.evaluated_get(graph)).data.vertices) for obj in meshes), 1
+        )
         deforming = {name: bone for name, bone in index.items() if deforms[bone]}
-        rows: dict[bool, list[tuple[Array, list[tuple[float, int]]]]] = {False: [], True: []}
-        for obj in evaluated:
-            matrix = np.array(armature.matrix_world.inverted_safe() @ obj.matrix_world)
-            points = _floats(obj.data.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3]
+        skinned: list[_Vertex] = []
+        hanging: list[_Vertex] = []
+        for obj in (obj.evaluated_get(graph) for obj in meshes):
             groups = {group.index: deforming[group.name] for group in obj.vertex_groups if group.name in deforming}
-            rigid = [(1.0, index[obj.parent_bone])] if not groups and obj.parent_bone in index else []
-            vertices = obj.data.vertices
-            for vertex in _sample(points, share):
-                weights = [
-                    (g.weight, groups[g.group]) for g in vertices[vertex].groups if g.group in groups and g.weight > 0
-                ]
-                if weights := rigid or sorted(weights, reverse=True)[:_INFLUENCES]:
-                    rows[bool(rigid)].append(
-                        (points[vertex], weights + [(0.0, weights[0][1])] * (_INFLUENCES - len(weights)))
-                    )
+            matrix = np.array(armature.matrix_world.inverted_safe() @ obj.matrix_world)
+            vertices = obj.to_mesh().vertices
+            stack.callback(obj.to_mesh_clear)
+            points = _floats(vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3]
+            if groups:
+                weighed = ((points[vertex], _weights(vertices[vertex], groups)) for vertex in _sample(points, share))
+                skinned += (vertex for vertex in weighed if vertex[1])
+            elif obj.parent_bone in index:
+                rigid = _padded([(1.0, index[obj.parent_bone])])
+                hanging += ((point, rigid) for point in points[_sample(points, share)])
     # Things that hang from bones are props, unless they are all there is, as on a robot.
-    kept = rows[False] if len({weights[0][1] for _, weights in rows[False]}) > 5 else rows[False] + rows[True]
+    kept = skinned if len({weights[0][1] for _, weights in skinned}) > 5 else skinned + hanging
     if not kept:
         return NO_SKIN
     table = np.array([weights for _, weights in kept])
     return Skin(
         np.array([point for point, _ in kept]), table[..., 1].astype(int), table[..., 0] / table[..., :1].sum(1)
     )
+
+
+def _weights(vertex: bpy.types.MeshVertex, bones: dict[int, int]) -> _Weights:
+    weights = [
+        (group.weight, bones[group.group]) for group in vertex.groups if group.group in bones and group.weight > 0
+    ]
+    return weights and _padded(sorted(weights, reverse=True))
+
+
+def _padded(weights: _Weights) -> _Weights:
+    return (weights + [(0.0, weights[0][1])] * _INFLUENCES)[:_INFLUENCES]
 
 
 def _sample(points: Array, share: float) -> list[int]:

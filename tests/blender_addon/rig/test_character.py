@@ -162,6 +162,25 @@ def test_editing_the_rig_or_the_mesh_is_noticed(hero):
     assert Character.of(hero).body.leg_length == pytest.approx(character.body.leg_length + 0.05, abs=1e-4)
 
 
+def test_a_mesh_in_edit_mode_still_gives_the_floor(hero):
+    skin = bpy.context.view_layer.objects.active = bpy.data.objects["Hero skin"]
+    skin.data.transform(Matrix.Translation((0, 0, -0.05)))
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert Character.of(skin).space[2, 3] == pytest.approx(-0.05)
+
+
+def test_a_robot_of_parts_that_hang_from_bones_has_a_skin():
+    robot = build(data := conventions.low_poly().armature(), mesh=False)
+    for bone, name in enumerate(data.names):
+        part = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+        part.data.from_pydata((data.skin.points[data.skin.bones[:, 0] == bone] - (0, 0, 0.03)).tolist(), [], [])
+        bpy.context.scene.collection.objects.link(part)
+        part.parent, part.parent_type, part.parent_bone = robot, "BONE", name
+        bpy.context.view_layer.update()
+        part.matrix_world = Matrix()
+    assert Character.of(part).space[2, 3] == pytest.approx(-0.03, abs=1e-5)
+
+
 def test_a_failure_in_mid_write_restores_everything(hero, monkeypatch):
     character, before = Character.of(hero), channels(hero)
 
