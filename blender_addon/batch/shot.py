@@ -51,10 +51,6 @@ def pose_shot(batch: Batch, shot: Shot) -> int:
     records = [outcome.record for outcome in outcomes]
     posed = [record for record in records if record.status == "ok"]
 
-    if shot.report:
-        report.write(shot.report, records)
-    if shot.render:
-        outputs.write_sheet(shot.render, [(each.picture, _label(each.record)) for each in outcomes if each.picture])
     if shot.out and posed:
         _show_frames([record.frame for record in posed if record.frame is not None])
         if as_blend and not bpy.context.scene.camera:
@@ -64,6 +60,10 @@ def pose_shot(batch: Batch, shot: Shot) -> int:
                 [(characters[each.record.armature].armature, each.asset) for each in outcomes if each.asset]
             )
         scene_file.save(shot.out, shot.library)
+    if shot.report:
+        report.write(shot.report, records)
+    if shot.render:
+        outputs.write_sheet(shot.render, [(each.picture, _label(each.record)) for each in outcomes if each.picture])
     return int(len(posed) < len(records))
 
 

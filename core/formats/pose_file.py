@@ -106,6 +106,8 @@ def _field(entry: dict[str, Any], name: str, kind: type[_T]) -> _T:
     value = entry.get(name)
     if value is None:
         return kind()
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if not isinstance(value, kind):
         raise PosewrightError(f"'{name}' has the wrong type")
     return value
