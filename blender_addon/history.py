@@ -42,10 +42,10 @@ class Record(bpy.types.PropertyGroup):
             raise PosewrightError(f"This stored pose is damaged: {error}.") from error
 
 
-def remember(settings: bpy.types.PropertyGroup, generated: Generated) -> None:
+def remember(settings: bpy.types.PropertyGroup, generated: Generated, frame: int) -> None:
     """Make a pose the latest, and put it at the top of the history unless it is there already."""
     settings.latest.store(generated)
-    history = settings.history
+    settings.latest_frame, history = frame, settings.history
     index = next((index for index, record in enumerate(history) if record.same_as(settings.latest)), None)
     if index is None:
         history.add().store(generated)

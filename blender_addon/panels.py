@@ -8,7 +8,7 @@ import bpy
 from ..core.errors import PosewrightError
 from ..core.limits import SEED
 from . import keys, thumbnails
-from .operators.base import draw_acting, draw_fitting, draw_limits
+from .operators.base import PosingOperator, draw_acting, draw_fitting, draw_limits
 from .operators.sequence import marker_prompts
 from .rig import armature_of
 from .rig.objects import leader_of
@@ -51,13 +51,10 @@ class POSEWRIGHT_PT_main(Sidebar, bpy.types.Panel):
 
         if limits := _limits(settings):
             _paragraph(layout, limits, "LOCKED")
-        if settings.latest.entry:
+        frame = context.scene.frame_current
+        if settings.latest.entry and settings.latest_frame == frame:
             _draw_latest(layout, settings)
-        if (
-            armature
-            and settings.latest_frame == context.scene.frame_current
-            and (action := keys.overwriter(leader_of(armature)))
-        ):
+        if armature and PosingOperator.last_frame == frame and (action := keys.overwriter(leader_of(armature))):
             box = layout.box()
             _paragraph(box, f"Not keyed: '{action}' will overwrite this pose when the frame changes.", "ERROR")
             box.operator("posewright.key", icon="KEY_HLT")

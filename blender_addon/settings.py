@@ -39,7 +39,7 @@ def _prompt(**more: Any) -> Any:
 
 
 def _wake_worker(_settings: Any, _context: bpy.types.Context) -> None:
-    """Start the process while the prompt is being typed. If it cannot start, Generate will say why."""
+    """Start the process once a prompt is typed. If it cannot start, Generate will say why."""
     with suppress(PosewrightError):
         preferences.worker().start()
 
@@ -182,7 +182,7 @@ class Step(bpy.types.PropertyGroup):
 class Settings(Sampling, Fitting, FollowUp, Count, Sequencing, bpy.types.PropertyGroup):
     """`scene.posewright`. An operator that is started from the UI takes its unset properties from here."""
 
-    prompt: _prompt(options={"TEXTEDIT_UPDATE"}, update=_wake_worker)
+    prompt: _prompt(update=_wake_worker)
     latest: PointerProperty(type=Record)
     latest_frame: IntProperty()
     show_keypoints: BoolProperty(name="2D Keypoints", description="Show what this pose was lifted from", options=set())

@@ -36,6 +36,9 @@ class OnCharacter(TaskOperator):
 
 
 class PosingOperator(Editing, OnCharacter):
+    last_frame = 0
+    """Only at this frame can a pose of ours be waiting for a key."""
+
     def posing(self, identity: int) -> Posing:
         """The character with this `session_uid`, as it is now."""
         obj = next((obj for obj in bpy.context.view_layer.objects if obj.session_uid == identity), None)
@@ -43,7 +46,7 @@ class PosingOperator(Editing, OnCharacter):
             raise PosewrightError("The character was removed before its pose was ready.")
         if obj.mode == "EDIT":
             raise PosewrightError("The character went into Edit Mode before its pose was ready.")
-        character = Character.of(obj)
+        character, PosingOperator.last_frame = Character.of(obj), bpy.context.scene.frame_current
         if bpy.context.scene.tool_settings.use_keyframe_insert_auto:
             keys.check_keyable(character.armature)
         return Posing(character, self.chosen_options(character.armature))

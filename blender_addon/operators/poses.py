@@ -11,7 +11,7 @@ from ...core.engines.draw import Draw
 from ...core.errors import PosewrightError
 from ...core.formats import keypoint_file, pose_file
 from ...core.request import ENGINES, Source, draws
-from .. import history, keys
+from .. import history, keys, preferences
 from ..settings import FRESH, FollowUp, Prompted
 from ..tasks import Steps
 from .base import PosingOperator, active_identity, draw_acting, draw_limits, request
@@ -23,6 +23,7 @@ class OnePose(PosingOperator):
 
     def steps(self) -> Steps:
         source, identity = self.origin(), active_identity()
+        preferences.worker().start()  # the first time, it starts up while the rig is being studied
         posing = self.posing(identity)
         source = posing.conditioned(source) if isinstance(source, Draw) else source
         engine = getattr(self, "engine", ENGINES[0])
@@ -36,9 +37,7 @@ class OnePose(PosingOperator):
             posing.follow(result.generated)
         keys.auto_key(posing.character.armature, posing.write(result))
 
-        settings = bpy.context.scene.posewright
-        settings.latest_frame = bpy.context.scene.frame_current
-        history.remember(settings, result.generated)
+        history.remember(bpy.context.scene.posewright, result.generated, bpy.context.scene.frame_current)
         for warning in result.generated.warnings:
             self.report({"WARNING"}, warning)
 
@@ -154,7 +153,6 @@ class Adjust(PosingOperator):
     def steps(self) -> Steps:
         posing = self.posing(active_identity())
         keys.auto_key(posing.character.armature, posing.adjust())
-        bpy.context.scene.posewright.latest_frame = bpy.context.scene.frame_current
         yield from ()
 
     def draw(self, context: bpy.types.Context) -> None:

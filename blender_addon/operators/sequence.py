@@ -90,7 +90,7 @@ class Sequence(Sampling, Sequencing, Keying):
         poses, breakdowns = dict(zip(wanted, results, strict=True)), {f for f, draw in wanted.items() if draw.towards}
         yield from self.key_poses(identity, poses, breakdowns)
         for frame in sorted(poses.keys() - breakdowns):
-            history.remember(bpy.context.scene.posewright, poses[frame].generated)
+            history.remember(bpy.context.scene.posewright, poses[frame].generated, frame)
             for warning in poses[frame].generated.warnings:
                 self.report({"WARNING"}, f"Frame {frame}: {warning}")
 

@@ -56,7 +56,7 @@ def test_the_history_is_kept_in_the_file_without_repeats(mannequin, poses, tmp_p
 
     monkeypatch.setattr(history, "LENGTH", 2)
     settings = bpy.context.scene.posewright
-    history.remember(settings, history.Generated(settings.latest.load().pose, "third", 0, "direct"))
+    history.remember(settings, history.Generated(settings.latest.load().pose, "third", 0, "direct"), 1)
     assert settings.history.keys() == ["third", "crouching"]
 
 
