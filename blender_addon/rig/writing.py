@@ -18,7 +18,10 @@ from .reading import read_posture
 
 _USUAL_PASSES, _MOST_PASSES = 4, 12
 _SETTLING = 3
-_GOOD_ENOUGH = 0.04
+"""Extra evaluations of a rig that drifts."""
+_SETTLED = 0.004
+"""Radians that such a rig may be off, for each pass made."""
+_GOOD_ENOUGH = 0.08
 """Radians. An error below this is mended without another look."""
 _CLOSE_ANGLE = 0.003
 _CLOSE_DISTANCE = 1e-4
@@ -72,7 +75,7 @@ class BodyWriter:
             if passes < _USUAL_PASSES and self._set(aim, effects, exact=False):
                 continue
             worst = aim.refine(actual)
-            if handling.drifts and worst < 0.3 * _GOOD_ENOUGH:  # Any further change would need settling again.
+            if handling.drifts and worst < passes * _SETTLED:  # Any further change would need settling again.
                 break
             if not self._set(aim, effects, exact=False) or (worst < _GOOD_ENOUGH and not handling.drifts):
                 break

@@ -16,6 +16,8 @@ from .names import Hint, read_names
 from .tree import anatomy
 
 _NAME_WEIGHT = 1.5
+_WIDEST = 5
+"""A limb goes on through one of so many longest children."""
 _DEEPEST = 16
 """No wrist or ankle is more bones than this from the torso."""
 
@@ -93,7 +95,8 @@ def _readings(evidence: Evidence, branch: int) -> Iterator[tuple[list[int], tupl
     for path in paths:
         last = len(path) - 1
         if len(path) < _DEEPEST and evidence.reach[path[-1]] > 0.12 * evidence.reach[branch]:
-            paths.extend([*path, child] for child in evidence.tree.children[path[-1]])
+            longest = sorted(evidence.tree.children[path[-1]], key=lambda child: -evidence.reach[child])[:_WIDEST]
+            paths.extend([*path, child] for child in longest)
         for upper, lower in combinations(range(last), 2):
             if upper <= 4 and max(lower - upper, last - lower) <= 7:
                 yield path, (upper, lower, last)

@@ -199,7 +199,8 @@ def _clips(source: Path, notes: dict[str, dict[str, str]], originals: dict[str, 
 
 def _table(path: Path, *required: str) -> list[dict[str, str]]:
     reader = csv.DictReader(io.StringIO(read_text(path, limits.PROMPT_FILE), newline=""), restval="")
-    if missing := [column for column in required if column not in (reader.fieldnames or ())]:
+    reader.fieldnames = [title.strip().lower() for title in reader.fieldnames or ()]
+    if missing := [column for column in required if column not in reader.fieldnames]:
         raise PosewrightError(
             f"{path.name} needs a first row of comma-separated titles, with '{missing[0]}' among them."
         )

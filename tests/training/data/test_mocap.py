@@ -32,7 +32,7 @@ def source(tmp_path):
     bvh.write(tmp_path / "fast.bvh", standing(120, 50), 1 / 120)
     (tmp_path / "cmu_clips.csv").write_text("clip,floor_y_cm,duplicate_of\n01_01,50,\n10_01,0,01_01\n")
     (tmp_path / "captions.csv").write_text(
-        "clip,start_s,end_s,text\n01_01,1,1.2,a jump\n10_01,,,sauté\ncopy,,,stands\ngone,,,x\n", "utf-8"
+        "Clip, Start_s,end_s,text\n01_01,1,1.2,a jump\n10_01,,,sauté\ncopy,,,stands\ngone,,,x\n", "utf-8"
     )
     return tmp_path
 
