@@ -27,7 +27,6 @@ from ..core.request import Target
 from ..core.rigs.skeleton import LIMBS
 from ..core.solver.angles import within_limits
 from ..core.transfer.adaptation import adapt
-from ..training.data.mocap import Mocap
 
 RIGIFY_MODES = {"IK": (0, 0), "FK": (1, 1), "mixed": (1, 0)}
 """The IK_FK switch of the left limbs and of the right."""
@@ -118,8 +117,11 @@ def counting_updates() -> Iterator[list[object]]:
         bpy.app.handlers.depsgraph_update_post.remove(count)
 
 
-def varied_poses(mocap: Mocap, count: int) -> Pose:
+def varied_poses(path: Path, count: int) -> Pose:
     """Held-out frames, each as unlike the ones before it as can be."""
+    from ..training.data.mocap import Mocap  # The tests borrow this module's measures where torch is absent.
+
+    mocap = Mocap.load(path)
     poses = within_limits(mocap.poses(mocap.held_out[::20]))
     points = poses.joints().reshape(len(poses), -1)
     chosen, gaps = [0], np.full(len(poses), np.inf)
@@ -145,7 +147,7 @@ def main() -> None:
     parser.add_argument("--poses", type=int, default=50)
     parser.add_argument("--sheet", type=Path, help="also render six poses on every rig into this picture")
     options = parser.parse_args()
-    poses = varied_poses(Mocap.load(options.mocap), options.poses)
+    poses = varied_poses(options.mocap, options.poses)
     lines = ["| Rig | Limb | Palm | Sole | Stretch % | Updates | First use, s | Write, ms |", "|---" * 8 + "|"]
     pictures, labels = [], []
     for name, armature, bones in _rigs(options.rigs):
