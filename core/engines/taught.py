@@ -20,4 +20,4 @@ def as_taught(reading: Reading, prompt: str, notes: Mapping[str, Any]) -> Readin
     facts = notes.get(NOTE, {}).get(key(prompt))
     if facts is None:
         return reading
-    return replace(reading, facts=tuple(facts), names=(key(prompt),), details=(), confidence=1.0)
+    return replace(reading, facts=tuple(facts), names=(key(prompt),), details=(), confidence=1.0, either_side=False)
