@@ -146,7 +146,10 @@ ELBOW_AT: Values = {
 
 WRIST: Values = {
     "straight": lambda f: [angle(f.along("hand"), f.along("forearm"), (0, 10))],
-    "bent_back": lambda f: [tipped(f.along("hand"), f.axis("forearm", UP), (50, 80), 20)],
+    "bent_back": lambda f: [
+        tipped(f.along("hand"), f.axis("forearm", UP), (50, 80), 20),
+        tipped(f.along("hand"), f.axis("scene", UP), (-10, 90), 25),
+    ],
     "limp": lambda f: [tipped(f.along("hand"), f.axis("forearm", DOWN), (40, 65), 20)],
 }
 

@@ -18,7 +18,7 @@ def _flat_at(height: float) -> Fact:
 
 
 def _raised(interval: Interval) -> Fact:
-    clear = min(interval[0], 0.1)
+    clear = min(interval[0], 0.13)
     return lambda f: [f.above_floor("foot", 0.3, interval, 0.07), f.above_floor("toe", 1, (clear, inf))]
 
 
@@ -31,7 +31,7 @@ FOOT: Values = {
     "on_toes": _on_toes,
     "on_heel": lambda f: [f.on_floor("foot", 0), f.above_floor("toe", 1, (0.08, inf))],
     "on_floor": lambda f: [f.above_floor("shin", 1, (-inf, 0.045))],
-    "lifted": _raised((0.13, 0.28)),
+    "lifted": _raised((0.18, 0.32)),
     "knee_high": _raised((0.38, 0.58)),
     "hip_high": _raised((0.78, 1.05)),
     "head_high": _raised((1.3, inf)),

@@ -40,6 +40,7 @@ def _weight(f: Figure) -> list[Rules]:
         tipped(f.axis("hips", OUT), f.axis("scene", UP), (7, 11), 5),
         tipped(f.axis("chest", OUT), f.axis("scene", UP), (-7, -2), 8),
         f.offset(f.joint("foot") - f.joint("hips"), f.axis("scene", OUT), (-inf, 0.03), 0.04),
+        f.offset(f.joint("foot") - f.other.joint("foot"), f.axis("scene", OUT), (0.18, inf), 0.1),
         angle(f.along("thigh"), f.along("shin"), (0, 8)),
     ]
 

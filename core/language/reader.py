@@ -1,11 +1,13 @@
 """What a prompt asks for."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..body.rotations import Array
+from ..facts import legs
 from ..facts.vocabulary import FACTS, SLOTS, Facts, combined, mirrored, slot_of
 from ..runtime import Runtime
 from ..runtime.header import mismatched
@@ -13,6 +15,11 @@ from .words import load_words
 
 SLOT_OF = np.array([SLOTS.index(slot_of(fact)) for fact in FACTS])
 _SLOT_STARTS = np.searchsorted(SLOT_OF, np.arange(len(SLOTS)))
+_SIDE_WORD = re.compile(r"left|right|\b[lr][htf]?\b")
+# The odds of a detail are split among the slots that could express it, such as `gaze` and `neck`, so the bar is under
+# even. They are lower still where the same words might have been a named pose, which then was not chosen.
+_DETAIL_BAR, _CONTESTED_BAR = -1, -2.7
+_SURE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +28,15 @@ class Reading:
     names: tuple[str, ...]
     """The named poses that the prompt comes nearest to."""
     details: Facts
-    """The facts that it spells out."""
+    """The facts that it spells out beyond those."""
     confidence: float
-    """The likeness to the first named pose, from 0 to 1; 1 when there is none."""
+    """The probability of the first named pose; 1 when there is none."""
+    either_side: bool
+    """Whether the mirror image answers the prompt just as well."""
     gist: Array
+
+    def mirrored(self) -> "Reading":
+        return replace(self, facts=mirrored(self.facts), details=mirrored(self.details))
 
 
 class Reader:
@@ -41,20 +53,32 @@ class Reader:
     def _reading(
         self, text: str, spelled: Array, names: Array, present: Array, left_handed: Array, named: Array
     ) -> Reading:
-        details = _likely(spelled)
-        # With nothing spelled out, a faint mention is the best that there is.
-        mentions = np.flatnonzero(present > (0 if details else -2.5, 0))
+        confidence = 1 / np.exp(names - names.max(-1, keepdims=True)).sum(-1)
+        details = _likely(spelled, _DETAIL_BAR)
+        # Beside details, a mention must also be sure of its name. Without any, a faint one is the best that there is.
+        bars = -np.minimum(3 * np.log(confidence / (1.001 - confidence)), 1) if details else np.array([-2.5, 0])
+        mentions = np.flatnonzero(np.logical_and.accumulate(present > bars))
+        if present[0] > -3 and not (len(mentions) and confidence[0] > _SURE):
+            details = _likely(spelled, _CONTESTED_BAR)
         layers = [mirrored(_likely(named[m])) if left_handed[m] > 0 else _likely(named[m]) for m in mentions]
+        facts = combined(*layers, details)
         return Reading(
-            facts=combined(*layers, details),
+            facts=facts,
             names=tuple(dict.fromkeys(self._network.notes["names"][names[m].argmax()] for m in mentions)),
-            details=details,
-            confidence=float(1 / np.exp(names[0] - names[0].max()).sum()) if len(mentions) else 1.0,
+            details=tuple(fact for fact in details if not any(fact in layer for layer in layers)),
+            confidence=float(confidence[0]) if len(mentions) else 1.0,
+            either_side=not _SIDE_WORD.search(text) and _has_a_leading_leg(facts),
             gist=self._words.gist(text),
         )
 
 
-def _likely(logits: Array) -> Facts:
-    """The best value of each slot that is more likely filled than empty, which has the logit zero."""
-    filled = np.flatnonzero(np.logaddexp.reduceat(logits, _SLOT_STARTS) > 0)
+def _likely(logits: Array, bar: float = 0) -> Facts:
+    """The best value of each slot whose log-odds of being filled pass the bar. Empty has the logit zero."""
+    filled = np.flatnonzero(np.logaddexp.reduceat(logits, _SLOT_STARTS) > bar)
     return tuple(FACTS[np.where(slot == SLOT_OF, logits, -np.inf).argmax()] for slot in filled)
+
+
+def _has_a_leading_leg(facts: Facts) -> bool:
+    """And no tool in hand, which would make the mirror image left-handed."""
+    of_legs = [fact for fact in facts if slot_of(fact).partition(".")[0] in legs.SIDED | legs.CENTRAL]
+    return set(of_legs) != set(mirrored(of_legs)) and not any(fact.endswith("=grip") for fact in facts)

@@ -124,6 +124,8 @@ def _batch(prompts: list[Prompt], names: dict[str, int]) -> dict[str, Array]:
     words = load_words()
     batch = words.packed([words.tokens(prompt.text) for prompt in prompts])
     batch["details"] = np.array([as_flags(prompt.details) for prompt in prompts])
+    # A named pose's words often spell out some of its facts, so reading those as details is no mistake.
+    batch["implied"] = np.array([as_flags(set(prompt.facts) - set(prompt.details)) for prompt in prompts])
     batch["names"], batch["left"] = np.full((2, len(prompts), MENTIONS), -1)
     batch["clauses"] = np.zeros((len(prompts), len(SLOTS) + MENTIONS, batch["rows"].shape[1]), bool)
     for row, prompt in enumerate(prompts):
@@ -145,7 +147,7 @@ def _losses(reader: Reader, batch: dict[str, Tensor], definitions: Tensor, noise
     wanted, count = batch["names"][named], len(facts)
     chosen = functional.one_hot(wanted, names.shape[-1]).float()
     terms = {
-        "facts": _slot_loss(facts, batch["details"].float()),
+        "facts": _slot_loss(facts, batch["details"].float()) - _slot_loss(facts.masked_fill(~batch["implied"], -40), 0),
         "names": functional.cross_entropy(names[named], wanted, reduction="sum", label_smoothing=0.03),
         "present": functional.binary_cross_entropy_with_logits(present, named.float(), reduction="sum"),
         "side": functional.binary_cross_entropy_with_logits(left[named], batch["left"][named].float(), reduction="sum"),
@@ -159,7 +161,7 @@ def _losses(reader: Reader, batch: dict[str, Tensor], definitions: Tensor, noise
     }
 
 
-def _slot_loss(logits: Tensor, flags: Tensor) -> Tensor:
+def _slot_loss(logits: Tensor, flags: Tensor | int) -> Tensor:
     """The cross-entropy of each slot's choice among its values and being empty, which has the logit zero."""
     with torch.autocast(logits.device.type, enabled=False):
         logits = logits.clamp(max=40)
