@@ -11,13 +11,14 @@ from ..body.rotations import Array, from_rotvec, length
 from ..body.skeleton import SIDES, UP
 from ..facts.describe import described
 from ..facts.settle import flaws, placed, settle
-from ..facts.vocabulary import Facts, as_flags, mirrored, misses, rules_for, supported
+from ..facts.vocabulary import Facts, as_flags, misses, rules_for, supported
 from ..language.reader import Reader, Reading
 from ..runtime import Runtime
 from ..solver.angles import within_limits
 from ..solver.physics import physics_of
 from ..solver.rules import frames_of
 from . import flow
+from .alternatives import embellished, sided
 from .draw import Draw, Generated
 from .scope import changes, kept_joints, support_of, within_reach
 from .taught import as_taught
@@ -120,26 +121,16 @@ class DirectEngine:
 
 
 def _job(draw: Draw, readings: dict[str, Reading]) -> _Job:
-    reading, start = readings[draw.prompt], Pose.rest() if draw.start is None else draw.start.centred()
-    if reading.either_side and _leads_with_the_left(draw, reading.facts):
-        reading = reading.mirrored()
+    reading, start = sided(readings[draw.prompt], draw), Pose.rest() if draw.start is None else draw.start.centred()
     facts = changes(reading.facts, reading.details, start) if draw.follow_up else reading.facts
     kept = kept_joints(facts, draw.keep, draw.follow_up)
     if kept.any():
         facts = supported(within_reach(facts, kept), support_of(start))
     elif facts:
-        facts = supported(facts)
+        facts = embellished(supported(facts), draw)
     condition = flow.conditions(1, as_flags(facts), reading.gist, known=(start, kept[None]) if kept.any() else None)[0]
     noise = draw.random().standard_normal((draw.candidates, flow.STATE))
     return _Job(draw, reading, facts, start, kept, noise, condition, 0 if draw.start is None else 1 - draw.novelty)
-
-
-def _leads_with_the_left(draw: Draw, facts: Facts) -> bool:
-    """Every other seed does, unless there is a pose to go on from."""
-    if draw.start is None:
-        return (draw.seed + draw.sample) % 2 == 1
-    start = draw.start.centred()
-    return misses(start, mirrored(facts)).sum() < misses(start, facts).sum()
 
 
 def _with_kept(job: _Job, poses: Pose) -> Pose:

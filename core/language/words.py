@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -21,7 +22,7 @@ class Words:
         folder = stock.folder()
         try:
             self.vectors = np.load(folder / stock.WORD_VECTORS, mmap_mode="r")
-            tokenizer = Tokenizer.from_file(str(folder / stock.TOKENIZER))
+            tokenizer: Any = Tokenizer.from_file(str(folder / stock.TOKENIZER))
         except Exception as error:  # tokenizers raises nothing narrower
             raise PosewrightError(
                 f"The sentence encoder in {folder} is damaged: delete it or install again."

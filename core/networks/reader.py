@@ -9,6 +9,8 @@ from torch.nn import functional
 WIDTH, HEADS, LAYERS, POSITIONS = 384, 12, 6, 512
 UNLIKELY = -6
 """The logit that every fact starts from."""
+_DECISIVE = 20
+"""Sharpens the choice of a named pose: an even mix of two would keep only the facts that they share."""
 MENTIONS = 2
 """A text can name this many whole poses or gestures, as in "meditating and waving"."""
 
@@ -86,7 +88,7 @@ class Reader(nn.Module):
     def forward(self, words: Tensor, rows: Tensor, places: Tensor) -> tuple[Tensor, ...]:
         """The first four `Logits`, and then those of each mention's right-handed facts (texts, MENTIONS, facts)."""
         logits = self.logits(words, rows, places)
-        return *logits[:4], self.name_facts((4 * logits.names).softmax(-1))
+        return *logits[:4], self.name_facts((_DECISIVE * logits.names).softmax(-1))
 
 
 def _in_rows(tokens: Tensor, rows: Tensor) -> Tensor:

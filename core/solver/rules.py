@@ -72,7 +72,8 @@ class Rules:
     def stack(cls, per_pose: Sequence["Rules"]) -> "Rules":
         """A batch with different rules for each pose, padded with rules that always hold."""
         shape = len(per_pose), max(len(rules.low) for rules in per_pose)
-        batch = cls(np.zeros((*shape, TERMS)), np.zeros((*shape, TERMS)), *np.zeros((2, *shape)), np.ones(shape))
+        vector, axis = np.zeros((2, *shape, TERMS))
+        batch = cls(vector, axis, low=np.zeros(shape), high=np.zeros(shape), slack=np.ones(shape))
         for index, rules in enumerate(per_pose):
             for field in fields(cls):
                 getattr(batch, field.name)[index, : len(rules.low)] = getattr(rules, field.name)

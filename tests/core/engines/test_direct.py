@@ -130,3 +130,12 @@ def test_a_follow_up_about_limbs_leaves_the_trunk_alone(make, prompt):
     changed = make(prompt, start=start, follow_up=True).pose
     assert np.allclose(changed.rotations[:5], start.rotations[:5], atol=1e-4)
     assert not np.allclose(changed.rotations, start.rotations, atol=0.3)
+
+
+def test_seeds_lead_with_either_leg_unless_a_side_is_named(make):
+    def knees_down(prompt):
+        poses = [make(prompt, seed=seed) for seed in range(4)]
+        return {min(("shin.L", "shin.R"), key=lambda role: height(pose, role)) for pose in poses}
+
+    assert knees_down("kneeling on one knee") == {"shin.L", "shin.R"}
+    assert knees_down("kneeling on the left knee") == {"shin.L"}

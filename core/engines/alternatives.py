@@ -1,0 +1,40 @@
+"""What sets one seed's pose apart from another's, beyond noise: the leading leg, the stance and an idle hand."""
+
+from ..body.skeleton import SIDES
+from ..facts import arms, legs
+from ..facts.vocabulary import STANDING, Facts, mirrored, misses, slot_of
+from ..language.reader import Reading
+from .draw import Draw
+
+_STANCES = ("weight=on.L", "weight=on.R", "feet=apart", "weight=on.L feet=apart", "weight=on.R feet=apart", "")
+_IDLE_HANDS = ("on_hip", "in_pocket", "behind_back", "")
+_SETS_THE_STANCE = {*legs.SIDED, *legs.CENTRAL, "weight", "lean", "tilt"} - {"support"}
+
+
+def sided(reading: Reading, draw: Draw) -> Reading:
+    """Where either leg may lead, every other seed takes the left, unless there is a pose to go on from."""
+    if not reading.either_side:
+        return reading
+    if draw.start is None:
+        left = (draw.seed + draw.sample) % 2 == 1
+    else:
+        start = draw.start.centred()
+        left = misses(start, mirrored(reading.facts)).sum() < misses(start, reading.facts).sum()
+    return reading.mirrored() if left else reading
+
+
+def embellished(facts: Facts, draw: Draw) -> Facts:
+    """With an easy stance where the facts leave it open. A prompt's first pose stays plain.
+
+    Further samples of one seed are for choosing among, so they may also find a place for a hand that hangs.
+    """
+    if STANDING not in facts or draw.start is not None or draw.seed == draw.sample == 0:
+        return facts
+    random, slots = draw.random(), [slot_of(fact).partition(".") for fact in facts]
+    added = []
+    if not any(part in _SETS_THE_STANCE for part, _, _ in slots):
+        added += str(random.choice(_STANCES)).split()
+    busy = {side for part, _, side in slots if part in arms.SIDED | arms.CENTRAL}
+    if draw.sample and busy in ({"L"}, {"R"}) and (place := random.choice(_IDLE_HANDS)):
+        added += [f"hand.{side}={place}" for side in SIDES if side not in busy]
+    return (*facts, *added)
