@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .body.body import CAPSULE_JOINTS, CAPSULES, Body
+from .body.body import CANONICAL, CAPSULE_JOINTS, CAPSULES, Body
 from .body.pose import Pose
 from .body.rotations import Array, dot, from_rotvec, inverse, length, rotate, to_rotvec, unit
 from .body.skeleton import FORWARD, INDEX, MOVED_BY, ROLES, SIDES, UP
@@ -142,6 +142,15 @@ def most_distinct(poses: Pose, count: int) -> list[int]:
         nearest[chosen] = -1
         chosen.append(int(nearest.argmax()))
     return chosen
+
+
+def set_apart(pose: Pose, others: Pose, distance: float) -> Pose:
+    """A canonical pose, pushed or softened if need be until some joint is this far from its place in each other."""
+    for amount in (0, 0.5, -0.5, 0.9, -0.9):
+        trial = exaggerated(pose, amount, CANONICAL) if amount else pose
+        if length(others.joints() - trial.joints()).max(-1).min() >= distance:
+            return trial
+    return pose
 
 
 def _contacts(pose: Pose, body: Body) -> Rules:

@@ -1,6 +1,8 @@
 """Operators that offer several poses to choose from."""
 
+from collections.abc import Generator
 from dataclasses import replace
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, IntProperty
@@ -17,14 +19,22 @@ from .base import PosingOperator, active_identity, request
 
 _SURPLUS = 2
 """This many poses are made for each that is shown, and the least alike are kept."""
+_APART = 0.12
+"""Metres at the joint that differs most: poses nearer than this look the same in a thumbnail."""
 _NOVELTY = 0.5
 
 
-def _show(made: list[Generated], count: int, skip: int = 0) -> None:
+def _show(made: list[Generated], count: int, apart: float, skip: int = 0) -> Generator[float, Any, None]:
+    """Fill the grid with the least alike. Where even those are near twins, stronger and subtler takes stand in."""
+    first, *rest = (made[i] for i in edits.most_distinct(Pose.stack([each.pose for each in made]), count + skip))
+    shown = [first]
+    for each in rest:
+        yield 1.0
+        shown.append(replace(each, pose=edits.set_apart(each.pose, Pose.stack([s.pose for s in shown]), apart)))
     variations = bpy.context.scene.posewright.variations
     variations.clear()
-    for index in edits.most_distinct(Pose.stack([each.pose for each in made]), count + skip)[skip:]:
-        variations.add().store(made[index])
+    for each in shown[skip:]:
+        variations.add().store(each)
 
 
 class Variations(Prompted, FollowUp, Count, PosingOperator):
@@ -40,8 +50,9 @@ class Variations(Prompted, FollowUp, Count, PosingOperator):
 
     def steps(self) -> Steps:
         wanted, posing = draws(self.prompt, self.seed, self.count * _SURPLUS), self.posing(active_identity())
+        apart = 0 if self.follow_up or self.only_selected else _APART  # a push would move what has to stay
         results = yield request([posing.conditioned(draw) for draw in wanted], self.engine)
-        _show([result.generated for result in results], self.count)
+        yield from _show([result.generated for result in results], self.count, apart)
         if self.options.is_invoke:
             bpy.context.scene.posewright.seed = self.seed
 
@@ -63,7 +74,7 @@ class MoreLikeThis(Count, TaskOperator):
         first = Draw(liked.prompt, liked.seed, start=liked.pose, novelty=_NOVELTY)
         wanted = [replace(first, sample=liked.sample + 1 + number) for number in range(self.count * _SURPLUS)]
         results = yield request(wanted, liked.engine)
-        _show([liked, *(result.generated for result in results)], self.count, skip=1)
+        yield from _show([liked, *(result.generated for result in results)], self.count, _APART / 2, skip=1)
 
 
 class ClearHistory(bpy.types.Operator):

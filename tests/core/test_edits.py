@@ -125,3 +125,9 @@ def test_distinct_poses_pass_over_duplicates():
     a, b, c = map(random_pose, range(3))
     assert sorted(edits.most_distinct(Pose.stack([a, a, b, b, c]), 3)) == [0, 2, 4]
     assert edits.most_distinct(Pose.stack([a, a]), 5) == [0, 1]
+
+
+def test_only_a_twin_is_set_apart():
+    a, b = random_pose(0), random_pose(1)
+    assert edits.set_apart(b, Pose.stack([a]), 0.12) is b
+    assert length(edits.set_apart(a, Pose.stack([a, b]), 0.12).joints() - a.joints()).max() >= 0.12
