@@ -161,6 +161,7 @@ def main() -> None:
         for index in range(len(poses)):
             pose = adapt(poses[index], Target(character.body, adapt=False))
             hands = ("relaxed", HAND_SHAPES[index % len(HAND_SHAPES)])
+            bpy.context.view_layer.update()
             with counting_updates() as updates:
                 start = time.perf_counter()
                 character.write_pose(pose, hands)

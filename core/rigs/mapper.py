@@ -137,9 +137,8 @@ def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | N
             bulk = float(dot(armature.centres[bone] - evidence.heads[bone], trunk)) / span**2
             score = 1.5 * evidence.named(bone, "head")
             score -= math.log1p(((height - 0.3) / 0.15) ** 2) + 15 * abs(float(dot(offset, unit(arms.across))))
-            score -= 4 * max(float(length(offset - height * trunk / span)) - 0.1, 0) + 2 * (
-                armature.skinned.any() and not armature.skinned[bone]
-            )
+            score -= 4 * max(float(length(offset - height * trunk / span)) - 0.1, 0)
+            score -= 2 * bool(armature.skinned.any() and not armature.skinned[bone])
             score += 0.5 * min(max(len(tree.children[bone]) - 1, 0), 3)
             if armature.skinned[bone]:
                 score += 3 * float(armature.mass[bone] / evidence.mass[arms.parent]) + 5 * min(bulk, 0.4)

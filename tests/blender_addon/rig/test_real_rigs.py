@@ -38,6 +38,8 @@ def lowest_vertex(armature):
 
 @pytest.mark.parametrize("name", HUMANOIDS)
 def test_a_real_rig_is_mapped_and_posed_and_nothing_else_changes(shared, name):
+    if name == "control_m2m.blend" and bpy.app.version < (4, 5):
+        pytest.skip("this Blender cannot open a file saved by Blender 5")
     facts, armature = listed(shared / "rigs")[name], load(shared / "rigs" / name)
     bpy.context.view_layer.update()
     before, loaded = sacred(armature), channels(armature)
