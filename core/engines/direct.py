@@ -30,7 +30,7 @@ _GOOD_ENOUGH = 0.6
 """Errors below this do not rank candidates, or every seed would keep the most average one."""
 _UNMET = 2.0
 """A fact that is missed by this many times its slack is reported."""
-_UNSURE = 0.12
+_UNSURE = 0.2
 _IN_BETWEEN = 0.75
 """How much of the plain blend of its two ends an in-between starts from."""
 

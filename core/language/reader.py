@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,12 @@ _SIDE_WORD = re.compile(r"left|right|\b[lr][htf]?\b")
 # even. They are lower still where the same words might have been a named pose, which then was not chosen.
 _DETAIL_BAR, _CONTESTED_BAR = -1, -2.7
 _SURE = 0.6
+_CLAUSE_BREAK = re.compile(r"[,;:.+&/]| - |\b(?:and|with|while)\b")
+_REGIONS = {
+    **dict.fromkeys(("upper_arm", "forearm", "elbow_at", "hand", "hands"), "arm"),
+    **dict.fromkeys(("thigh", "shin", "knee_at", "foot", "feet", "knees", "step", "height"), "leg"),
+    "gaze": "neck",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,30 +53,82 @@ class Reader:
             raise mismatched(self._network.path)
 
     def read(self, prompts: Sequence[str]) -> list[Reading]:
+        """The network reads each prompt whole, which binds sides and idioms, and clause by clause, which misses less."""
         texts = [self._words.respelled(prompt, self._network.notes["lexicon"]) for prompt in prompts]
-        outputs = self._network(**self._words.packed([self._words.tokens(text) for text in texts]))
-        return [self._reading(*row) for row in zip(texts, *outputs, strict=True)]
+        spans = sorted({span for text in texts for span in (text, *_clauses(text))})
+        outputs = self._network(**self._words.packed([self._words.tokens(span) for span in spans]))
+        logits = {span: _Logits(*row) for span, *row in zip(spans, *outputs, strict=True)}
+        return [self._reading(text, logits) for text in texts]
 
-    def _reading(
-        self, text: str, spelled: Array, names: Array, present: Array, left_handed: Array, named: Array
-    ) -> Reading:
-        confidence = 1 / np.exp(names - names.max(-1, keepdims=True)).sum(-1)
-        details = _likely(spelled, _DETAIL_BAR)
-        # Beside details, a mention must also be sure of its name. Without any, a faint one is the best that there is.
-        bars = -np.minimum(3 * np.log(confidence / (1.001 - confidence)), 1) if details else np.array([-2.5, 0])
-        mentions = np.flatnonzero(np.logical_and.accumulate(present > bars))
-        if present[0] > -3 and not (len(mentions) and confidence[0] > _SURE):
-            details = _likely(spelled, _CONTESTED_BAR)
-        layers = [mirrored(_likely(named[m])) if left_handed[m] > 0 else _likely(named[m]) for m in mentions]
+    def _reading(self, text: str, logits: dict[str, "_Logits"]) -> Reading:
+        whole = logits[text]
+        literal = {
+            clause: _likely(logits[clause].spelled) for clause in _clauses(text) if logits[clause].present[0] < 0
+        }
+        all_literal = len(literal) == len(_clauses(text)) > 1 and all(literal.values())
+        mentions = [] if all_literal else whole.mentions()
+        sure = bool(mentions) and whole.confidence[0] > _SURE
+        details = _likely(whole.spelled, _CONTESTED_BAR if whole.present[0] > -3 and not sure else _DETAIL_BAR)
+        for clause, facts in literal.items():
+            # Beside a named pose, "arm high" is about whichever arm that uses.
+            has_side = bool(_SIDE_WORD.search(clause))
+            vague = mentions and not has_side and set(facts) != set(mirrored(facts))
+            if not vague and _regions(facts if has_side else facts + mirrored(facts)).isdisjoint(_regions(details)):
+                details += facts
+        layers = [_with_free_hand(whole.facts_of(mention), details) for mention in mentions]
         facts = combined(*layers, details)
         return Reading(
             facts=facts,
-            names=tuple(dict.fromkeys(self._network.notes["names"][names[m].argmax()] for m in mentions)),
+            names=tuple(dict.fromkeys(self._network.notes["names"][whole.names[m].argmax()] for m in mentions)),
             details=tuple(fact for fact in details if not any(fact in layer for layer in layers)),
-            confidence=float(confidence[0]) if len(mentions) else 1.0,
+            confidence=float(whole.confidence[0]) if mentions else 1.0,
             either_side=not _SIDE_WORD.search(text) and _has_a_leading_leg(facts),
             gist=self._words.gist(text),
         )
+
+
+class _Logits(NamedTuple):
+    """The network's answer for one text."""
+
+    spelled: Array
+    names: Array
+    present: Array
+    left_handed: Array
+    named: Array
+
+    @property
+    def confidence(self) -> Array:
+        return 1 / np.exp(self.names - self.names.max(-1, keepdims=True)).sum(-1)
+
+    def mentions(self) -> list[int]:
+        """Beside details, a mention must be sure of its name. Without any, a faint one is the best that there is."""
+        doubt = -np.minimum(3 * np.log(self.confidence / (1.001 - self.confidence)), 1)
+        bars = doubt if _likely(self.spelled, _DETAIL_BAR) else (-2.5, 0)
+        return np.flatnonzero(np.logical_and.accumulate(self.present > bars)).tolist()
+
+    def facts_of(self, mention: int) -> Facts:
+        facts = _likely(self.named[mention])
+        return mirrored(facts) if self.left_handed[mention] > 0 else facts
+
+
+def _clauses(text: str) -> list[str]:
+    return [clause.strip() for clause in _CLAUSE_BREAK.split(text) if clause.strip()]
+
+
+def _regions(facts: Facts) -> set[str]:
+    """Roughly what the facts are about."""
+    slots = [slot_of(fact).partition(".") for fact in facts]
+    return {f"{_REGIONS.get(part, part)}.{side}" for part, _, own in slots for side in own or "LR"}
+
+
+def _with_free_hand(gesture: Facts, details: Facts) -> Facts:
+    """A one-handed gesture changes hands if the details rest that one on the body."""
+    sides = {
+        side for part, _, side in (slot_of(fact).partition(".") for fact in gesture) if _REGIONS.get(part) == "arm"
+    }
+    resting = {fact[5] for fact in details if re.match(r"hand..=(on|in|behind)_", fact)}
+    touches = any(re.match(r"hand..=(on|in|behind|at|over)_", fact) for fact in gesture)
+    return mirrored(gesture) if len(sides) == 1 and sides == resting and not touches else gesture
 
 
 def _likely(logits: Array, bar: float = 0) -> Facts:

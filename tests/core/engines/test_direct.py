@@ -139,3 +139,14 @@ def test_seeds_lead_with_either_leg_unless_a_side_is_named(make):
 
     assert knees_down("kneeling on one knee") == {"shin.L", "shin.R"}
     assert knees_down("kneeling on the left knee") == {"shin.L"}
+
+
+def test_no_clause_is_lost_to_a_named_pose_with_the_same_words(make):
+    assert {"support=knee.R", "neck=bowed"} <= set(make("a knight kneels on one knee, head bowed").facts)
+    assert {"hand.L=on_knee", "hand.R=on_knee"} <= set(make("exhausted, bent over with hands on knees").facts)
+
+
+def test_a_gesture_takes_the_free_hand(make):
+    generated = make("kneeling, left hand on hip, waving")
+    assert "hand.L=on_hip" in generated.facts
+    assert height(generated, "hand.R") > height(generated, "upper_arm.R")
