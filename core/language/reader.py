@@ -53,7 +53,7 @@ class Reader:
             raise mismatched(self._network.path)
 
     def read(self, prompts: Sequence[str]) -> list[Reading]:
-        """The network reads each prompt whole, which binds sides and idioms, and clause by clause, which misses less."""
+        """Each prompt is read whole, which binds sides and idioms, and clause by clause, which misses less."""
         texts = [self._words.respelled(prompt, self._network.notes["lexicon"]) for prompt in prompts]
         spans = sorted({span for text in texts for span in (text, *_clauses(text))})
         outputs = self._network(**self._words.packed([self._words.tokens(span) for span in spans]))
