@@ -19,7 +19,8 @@ Placed = tuple[bpy.types.ID, Array]
 
 BACKDROP = (226, 229, 234)
 _SKY = (0.42, 0.43, 0.47)
-_TURN = 30.0
+_TURNS = {30: 1.0, -30: 0.9, 55: 0.85, -55: 0.8}
+"""Degrees from the front towards the character's left that a camera may stand at, and how much each is liked."""
 _LENS = 85.0
 _HALF_VIEW = 18 / _LENS
 """The tangent of half the angle of view across the picture's longer side."""
@@ -36,20 +37,18 @@ def render(
     size: int | tuple[int, int] = 512,
     *,
     space: Array | None = None,
-    turn: float = _TURN,
     samples: int = 24,
 ) -> Image.Image:
     """An RGB picture of the character's visible meshes (or else its bones) on a floor, in a three-quarter view.
 
     `space` is the 4x4 world matrix of the figure's space (on the floor, facing -Y); the world's by default.
-    `turn` is the camera's angle from the front in degrees, towards the character's left.
     """
     with _scratch() as made, tempfile.TemporaryDirectory() as folder:
         scene = _studio((size, size) if isinstance(size, int) else size, samples)
         made += [scene, scene.world]
         shapes = _snapshot(made, armature, np.eye(4) if space is None else space)
         points = _points(shapes)
-        camera, lamps = _equipment(scene, points, turn)
+        camera, lamps = _equipment(scene, points)
         for data, matrix in (*shapes, camera, *lamps):
             made += [_add(scene, data, matrix), data]
         scene.camera = next(obj for obj in scene.objects if obj.type == "CAMERA")
@@ -68,7 +67,7 @@ def stage(armature: bpy.types.Object, space: Array) -> None:
     """Give the current scene a camera on the present pose, and the lamps and world that it lacks, to stay."""
     scene = bpy.context.scene
     with _scratch() as made:
-        (camera, matrix), lamps = _equipment(scene, _points(_snapshot(made, armature, space)), _TURN)
+        (camera, matrix), lamps = _equipment(scene, _points(_snapshot(made, armature, space)))
     scene.camera = _add(scene, camera, space @ matrix)
     lit = any(obj.type == "LIGHT" for obj in scene.objects)
     for lamp, matrix in lamps:
@@ -153,9 +152,10 @@ def _points(shapes: list[Placed]) -> Array:
     return np.concatenate(clouds)
 
 
-def _equipment(scene: bpy.types.Scene, points: Array, turn: float) -> tuple[Placed, list[Placed]]:
-    """A camera that frames the points in the scene's picture, and the lamps that go with it."""
-    around = from_rotvec(np.radians(turn) * UP)
+def _equipment(scene: bpy.types.Scene, points: Array) -> tuple[Placed, list[Placed]]:
+    """A camera that frames the points from the side that foreshortens them least, and the lamps that go with it."""
+    turns = from_rotvec(np.radians(list(_TURNS))[:, None] * UP)
+    around = turns[((points @ turns[:, :, 0].T).std(0) * list(_TURNS.values())).argmax()]
     extent = np.ptp(points, axis=0)
     lying = 1 - extent[2] / extent.max()  # a figure on the floor reads better from above
     view = _facing(around @ (0, -1, 0.2 + 0.5 * lying))
