@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..body.rotations import Array
-from ..facts import legs
+from ..body.skeleton import SIDES
+from ..facts import arms, legs
 from ..facts.vocabulary import FACTS, SLOTS, Facts, combined, mirrored, slot_of
 from ..runtime import Runtime
 from ..runtime.header import mismatched
@@ -22,6 +23,7 @@ _SIDE_WORD = re.compile(r"left|right|\b[lr][htf]?\b")
 _DETAIL_BAR, _CONTESTED_BAR = -1, -2.7
 _SURE = 0.6
 _CLAUSE_BREAK = re.compile(r"[,;:.+&/]| - |\b(?:and|with|while)\b")
+_BOTH_HANDS = re.compile(r"\b(both|two) (hands|arms|fists)\b")
 _REGIONS = {
     **dict.fromkeys(("upper_arm", "forearm", "elbow_at", "hand", "hands"), "arm"),
     **dict.fromkeys(("thigh", "shin", "knee_at", "foot", "feet", "knees", "step", "height"), "leg"),
@@ -76,6 +78,8 @@ class Reader:
             if not vague and _regions(facts if has_side else facts + mirrored(facts)).isdisjoint(_regions(details)):
                 details += facts
         layers = [_with_free_hand(whole.facts_of(mention), details) for mention in mentions]
+        if layers and _BOTH_HANDS.search(text):
+            layers[-1] = _with_both_hands(layers[-1])
         facts = combined(*layers, details)
         return Reading(
             facts=facts,
@@ -129,6 +133,16 @@ def _with_free_hand(gesture: Facts, details: Facts) -> Facts:
     resting = {fact[5] for fact in details if re.match(r"hand..=(on|in|behind)_", fact)}
     touches = any(re.match(r"hand..=(on|in|behind|at|over)_", fact) for fact in gesture)
     return mirrored(gesture) if len(sides) == 1 and sides == resting and not touches else gesture
+
+
+def _with_both_hands(gesture: Facts) -> Facts:
+    """An arm that only hangs joins the one that acts."""
+    for side in SIDES:
+        of_arms = [fact for fact in gesture if slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL]
+        acting = [fact for fact in of_arms if slot_of(fact).endswith(side)]
+        if acting and all(re.search(r"=(down|by_side)|^(fingers|palm|elbow)\.", f) for f in set(of_arms) - set(acting)):
+            return combined(gesture, mirrored(acting))
+    return gesture
 
 
 def _likely(logits: Array, bar: float = 0) -> Facts:

@@ -28,7 +28,7 @@ _SHAPES = {
     (1, 2): 3,
     (2, 0): 5,
     (2, 1): 1,
-    (0, 0): 3,
+    (0, 0): 6,
 }
 
 
@@ -66,7 +66,7 @@ class Composer:
     def compose(self, random: Random) -> Prompt:
         named, literal = random.choices(list(_SHAPES), list(_SHAPES.values()))[0]
         if not named and not literal:
-            kind = random.choice(["no_pose"] * 5 + ["scenes", "notes"])
+            kind = random.choice(["no_pose"] * 10 + ["scenes", "notes"])
             return Prompt(random.choice(self._book.filler[kind]))
         draft = _Draft(random)
         steps = ["literal"] * literal
@@ -127,7 +127,7 @@ class _Draft:
         side = "R"
         if is_sided(template):
             side = random.choice("RRRLLLBBB" if entry.pairs and can_pair(template) else "RRRRLLL")
-        elif entry.name and _limbs(entry.facts) == {"arm.R"} and "arm.R" in _limbs(self.facts):
+        elif entry.name and _limbs(entry.facts) == {"arm.R"} and _limbs(self.facts) & {"arm.L", "arm.R"} == {"arm.R"}:
             side = "L"  # a gesture takes the free hand
         facts = _on_side(entry.facts, side)
         if not self._admits(entry, facts):

@@ -150,3 +150,8 @@ def test_a_gesture_takes_the_free_hand(make):
     generated = make("kneeling, left hand on hip, waving")
     assert "hand.L=on_hip" in generated.facts
     assert height(generated, "hand.R") > height(generated, "upper_arm.R")
+
+
+def test_both_hands_join_a_one_handed_gesture(make):
+    generated = make("raises a sword overhead with both hands")
+    assert min(height(generated, "hand.L"), height(generated, "hand.R")) > height(generated, "head")
