@@ -4,6 +4,7 @@ import atexit
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 import torch
@@ -66,6 +67,9 @@ def hardware_for(config: TrainConfig) -> Hardware:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         return Hardware(device, bf16)
     if not distributed.is_initialized():  # once for all the stages of a training
+        # Optimisers import this module, whose default arguments would then hold on to the group.
+        # Its threads would outlive the interpreter, and now and then abort the process as it exits.
+        import_module("torch.distributed.nn")
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
         atexit.register(distributed.destroy_process_group)
     return Hardware(device, bf16, distributed.get_rank(), distributed.get_world_size())
