@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import torch
@@ -62,6 +64,15 @@ def test_from_captions_to_a_model_that_poses(tiny_coco, tmp_path):
     assert len(list(figures.glob("*.png"))) == 5
     tables = json.loads((figures / "figures.json").read_text())
     assert tables["Table 1: against the training set"]["a random real pose"]["nearest"] < 0.5
+
+
+def test_both_stages_run_under_torchrun(tiny_coco, tmp_path):
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+    train = "--nproc-per-node=2 -m -- posewright.training.cli train wgan --width 2 --batch 2 --device cpu"
+    steps = "--pretrain-steps 5 --steps 5"
+    files = ["--coco", tiny_coco, "--run", tmp_path / "run"]
+    subprocess.run([*torchrun, *train.split(), *steps.split(), *files], check=True, timeout=300)
+    assert Checkpoint.load(tmp_path / "run/conditional").step == 5
 
 
 def test_a_collapsed_model_loses_on_diversity_and_retrieval():
