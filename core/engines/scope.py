@@ -21,19 +21,8 @@ _MOVES: dict[str, tuple[str, ...]] = {
     "hands": _ARMS,
     "shoulders": ("shoulder.L", "shoulder.R"),
 }
-_RESTING = (
-    "chair",
-    "floor_seat",
-    "knee.L",
-    "knee.R",
-    "all_fours",
-    "knees",
-    "heels",
-    "back",
-    "front",
-    "side.L",
-    "side.R",
-)
+_RESTING = ("chair", "floor_seat", "knee.L", "knee.R", "all_fours", "knees", "heels")
+_RESTING_OFF_THE_LEGS = ("back", "front", "side.L", "side.R", "plank", "head", "hands")
 
 
 def changes(facts: Facts, details: Facts, start: Pose) -> Facts:
@@ -63,6 +52,6 @@ def support_of(pose: Pose) -> str:
     """What carries a pose that comes without facts."""
     if pose.clearance() > 0.12:
         return AIRBORNE
-    supports = [f"support={name}" for name in _RESTING]
+    supports = [f"support={name}" for name in _RESTING + _RESTING_OFF_THE_LEGS]
     missed = misses(pose, supports)
     return supports[missed.argmin()] if missed.min() < 1.2 else "support=moving"

@@ -155,3 +155,11 @@ def test_a_gesture_takes_the_free_hand(make):
 def test_both_hands_join_a_one_handed_gesture(make):
     generated = make("raises a sword overhead with both hands")
     assert min(height(generated, "hand.L"), height(generated, "hand.R")) > height(generated, "head")
+
+
+@pytest.mark.parametrize("prompt", ["handstand", "in a plank", "lying on the back", "kneeling", "sitting on a chair"])
+def test_a_follow_up_leaves_the_body_on_what_carried_it(make, prompt):
+    start = make(prompt)
+    assert height(make("look to the left", start=start.pose, follow_up=True), "hips") == pytest.approx(
+        height(start, "hips"), abs=0.02
+    )
