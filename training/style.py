@@ -11,11 +11,10 @@ import numpy as np
 
 from ..core.body.pose import Pose
 from ..core.body.rotations import Array
-from ..core.body.skeleton import INDEX
 from ..core.engines import flow, taught
 from ..core.engines.scope import support_of
 from ..core.errors import PosewrightError
-from ..core.facts.vocabulary import ON_FEET, Facts, as_flags, misses, slot_of, supported
+from ..core.facts.vocabulary import Facts, as_flags, misses, slot_of, supported
 from ..core.language.reader import Reader
 from ..core.runtime import Runtime
 from ..core.runtime.torch_backend import load
@@ -28,7 +27,6 @@ from .direct.flow import export_flow, learn
 from .foundation import Checkpoint, TrainConfig, option
 from .foundation.export import ExportConfig
 
-_TOES, _OFF_THE_FLOOR = [INDEX["toe.L"], INDEX["toe.R"]], 0.2
 _PER_CAPTION = 32
 _CAPTIONED = 0.6
 """Of the studio's poses in a batch, the share that come with a caption. The rest come with facts measured on them."""
@@ -119,13 +117,7 @@ def _spoken(name: str) -> str:
 def _borne_out(facts: Facts, poses: Pose) -> Facts:
     met = (misses(poses, facts) < 1).mean(0) > 0.8 if facts else ()
     kept = tuple(fact for fact, holds in zip(facts, met, strict=True) if holds and slot_of(fact) != "support")
-    return supported(kept, statistics.mode(_support(poses[index]) for index in range(len(poses))))
-
-
-def _support(pose: Pose) -> str:
-    """A pose that is not on its feet, such as a handstand, must not be called so: the engine would put it there."""
-    support = support_of(pose)
-    return "support=floor" if support in ON_FEET and pose.joints()[_TOES, 2].min() > _OFF_THE_FLOOR else support
+    return supported(kept, statistics.mode(support_of(poses[index]) for index in range(len(poses))))
 
 
 def _rehearsal(runtime: Runtime, count: int, seed: int) -> Examples:
