@@ -4,7 +4,7 @@ import numpy as np
 
 from ..body.pose import Pose
 from ..body.rotations import Array
-from ..body.skeleton import ARM, LEG, ROLES, SIDES
+from ..body.skeleton import ARM, INDEX, LEG, ROLES, SIDES
 from ..facts import arms, legs, trunk
 from ..facts.vocabulary import AIRBORNE, Facts, misses, slot_of
 
@@ -54,4 +54,7 @@ def support_of(pose: Pose) -> str:
         return AIRBORNE
     supports = [f"support={name}" for name in _RESTING + _RESTING_OFF_THE_LEGS]
     missed = misses(pose, supports)
-    return supports[missed.argmin()] if missed.min() < 1.2 else "support=moving"
+    if missed.min() < 1.2:
+        return supports[missed.argmin()]
+    on_feet = min(pose.joints()[INDEX[f"toe.{side}"], 2] for side in SIDES) < 0.15
+    return "support=moving" if on_feet else "support=floor"
