@@ -57,6 +57,9 @@ def map_bones(armature: Armature, up_hint: Array = UP) -> BoneMap:
     _, leg, arm = max(bodies, key=lambda body: body[0] + np.clip((_head(evidence, *body[1:]) or (-4,))[0], -4, 2))
     if angle_between(arm.centre - leg.centre, leg.centre - leg.far) > _STEEPEST_SPINE:
         raise PosewrightError("its spine lies across its legs, as an animal's does")
+    reach, trunk = arm.limbs[0].length / leg.limbs[0].length, length(arm.centre - leg.centre)
+    if (reach < 0.5 and arm.limbs[0].lower is None) or (reach > 2 and arm.limbs[0].length > 3 * trunk):
+        raise PosewrightError("it has wings or fins for arms, as an animal does")
 
     arm = arm if dot(arm.across, leg.across) > 0 else arm.swapped()
     if _leftness(evidence, leg, arm) < 0:

@@ -68,6 +68,14 @@ def test_an_animal_is_refused_with_the_reason_and_nothing_changes(shared, name):
     assert (sacred(armature), channels(armature), list(armature.keys()), armature.data.pose_position) == before
 
 
+@pytest.mark.parametrize("animal", ["bird", "cat", "horse", "shark", "wolf"])
+def test_the_animals_of_rigify_are_refused(empty_scene, animal):
+    bpy.ops.preferences.addon_enable(module="rigify")
+    getattr(bpy.ops.object, f"armature_{animal}_metarig_add")()
+    with pytest.raises(PosewrightError, match="as an animal"):
+        Character.of(bpy.context.object)
+
+
 def test_palms_face_down_in_the_t_pose_on_a_rig_that_rests_with_bent_arms(shared):
     armature = load(shared / "rigs" / "mpfb_default.blend")
     character = Character.of(armature)
