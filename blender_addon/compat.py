@@ -29,5 +29,10 @@ def new_curves(action: bpy.types.Action, obj: bpy.types.Object) -> Any:
     return strip.channelbag(action.slots.new("OBJECT", obj.name), ensure=True)
 
 
+def import_fbx(path: str) -> None:
+    """With Blender's default importer. From 5.0 the older one fails on a file that has a lamp."""
+    (bpy.ops.wm.fbx_import if bpy.app.version >= (5, 0) else bpy.ops.import_scene.fbx)(filepath=path)
+
+
 def selected_bones(armature: bpy.types.Object) -> list[str]:
     return [bone.name for bone in armature.pose.bones if (bone if _POSE_SELECTS else bone.bone).select]

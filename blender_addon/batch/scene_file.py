@@ -10,6 +10,7 @@ import bpy
 
 from ...core.errors import PosewrightError
 from ...core.formats.files import replacing, writing
+from ..compat import import_fbx
 
 OPEN_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
 SAVE_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
@@ -28,7 +29,7 @@ def load(path: Path) -> None:
             return
         clear()
         if suffix == ".fbx":
-            bpy.ops.import_scene.fbx(filepath=name)
+            import_fbx(name)
         else:
             bpy.ops.import_scene.gltf(filepath=name)
 

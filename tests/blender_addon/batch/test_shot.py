@@ -235,6 +235,14 @@ def test_a_failure_is_one_sentence_and_writes_nothing(folder, capsys, arguments,
     assert set(folder.iterdir()) == before
 
 
+def test_an_fbx_character_may_come_with_a_lamp(folder):
+    assert pose("waving", "--out=lit.blend") == 0
+    bpy.ops.wm.open_mainfile(filepath="lit.blend")
+    assert any(obj.type == "LIGHT" for obj in bpy.context.scene.objects)
+    bpy.ops.export_scene.fbx(filepath="lit.fbx")
+    assert pose("kneeling", "--character=lit.fbx", "--out=out.blend") == 0
+
+
 def test_an_animal_is_refused(folder, shared, capsys):
     assert pose("waving", "--character", shared / "rigs" / "refuse_fox.glb", "--out=out.blend") == 1
     assert len(capsys.readouterr().err.splitlines()) == 1
