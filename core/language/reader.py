@@ -1,6 +1,5 @@
 """What a prompt asks for."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,27 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..body.rotations import Array
-from ..body.skeleton import SIDES
-from ..facts import arms, legs
+from ..facts import legs
 from ..facts.vocabulary import FACTS, SLOTS, Facts, combined, mirrored, slot_of
 from ..runtime import Runtime
 from ..runtime.header import mismatched
+from . import clauses
 from .words import load_words
 
 SLOT_OF = np.array([SLOTS.index(slot_of(fact)) for fact in FACTS])
 _SLOT_STARTS = np.searchsorted(SLOT_OF, np.arange(len(SLOTS)))
-_SIDE_WORD = re.compile(r"left|right|\b[lr][htf]?\b")
 # The odds of a detail are split among the slots that could express it, such as `gaze` and `neck`, so the bar is under
 # even. They are lower still where the same words might have been a named pose, which then was not chosen.
 _DETAIL_BAR, _CONTESTED_BAR = -1, -2.7
 _SURE = 0.6
-_CLAUSE_BREAK = re.compile(r"[,;:.+&/]| - |\b(?:and|with|while)\b")
-_BOTH_HANDS = re.compile(r"\b(both|two) (hands|arms|fists)\b")
-_REGIONS = {
-    **dict.fromkeys(("upper_arm", "forearm", "elbow_at", "hand", "hands"), "arm"),
-    **dict.fromkeys(("thigh", "shin", "knee_at", "foot", "feet", "knees", "step", "height"), "leg"),
-    "gaze": "neck",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,36 +48,28 @@ class Reader:
     def read(self, prompts: Sequence[str]) -> list[Reading]:
         """Each prompt is read whole, which binds sides and idioms, and clause by clause, which misses less."""
         texts = [self._words.respelled(prompt, self._network.notes["lexicon"]) for prompt in prompts]
-        spans = sorted({span for text in texts for span in (text, *_clauses(text))})
+        spans = sorted({span for text in texts for span in (text, *clauses.split(text))})
         outputs = self._network(**self._words.packed([self._words.tokens(span) for span in spans]))
         logits = {span: _Logits(*row) for span, *row in zip(spans, *outputs, strict=True)}
         return [self._reading(text, logits) for text in texts]
 
     def _reading(self, text: str, logits: dict[str, "_Logits"]) -> Reading:
-        whole = logits[text]
-        literal = {
-            clause: _likely(logits[clause].spelled) for clause in _clauses(text) if logits[clause].present[0] < 0
-        }
-        all_literal = len(literal) == len(_clauses(text)) > 1 and all(literal.values())
+        whole, parts = logits[text], clauses.split(text)
+        literal = {part: _likely(logits[part].spelled) for part in parts if logits[part].present[0] < 0}
+        all_literal = len(literal) == len(parts) > 1 and all(literal.values())
         mentions = [] if all_literal else whole.mentions()
         sure = bool(mentions) and whole.confidence[0] > _SURE
         details = _likely(whole.spelled, _CONTESTED_BAR if whole.present[0] > -3 and not sure else _DETAIL_BAR)
-        for clause, facts in literal.items():
-            # Beside a named pose, "arm high" is about whichever arm that uses.
-            has_side = bool(_SIDE_WORD.search(clause))
-            vague = mentions and not has_side and set(facts) != set(mirrored(facts))
-            if not vague and _regions(facts if has_side else facts + mirrored(facts)).isdisjoint(_regions(details)):
-                details += facts
-        layers = [_with_free_hand(whole.facts_of(mention), details) for mention in mentions]
-        if layers and _BOTH_HANDS.search(text):
-            layers[-1] = _with_both_hands(layers[-1])
+        details = clauses.restored(details, literal, bool(mentions))
+        layers = [clauses.with_free_hand(whole.facts_of(mention), details) for mention in mentions]
+        layers[-1:] = [clauses.with_hands_asked(layer, text) for layer in layers[-1:]]
         facts = combined(*layers, details)
         return Reading(
             facts=facts,
             names=tuple(dict.fromkeys(self._network.notes["names"][whole.names[m].argmax()] for m in mentions)),
             details=tuple(fact for fact in details if not any(fact in layer for layer in layers)),
             confidence=float(whole.confidence[0]) if mentions else 1.0,
-            either_side=not _SIDE_WORD.search(text) and _has_a_leading_leg(facts),
+            either_side=not clauses.names_a_side(text) and _has_a_leading_leg(facts),
             gist=self._words.gist(text),
         )
 
@@ -113,36 +96,6 @@ class _Logits(NamedTuple):
     def facts_of(self, mention: int) -> Facts:
         facts = _likely(self.named[mention])
         return mirrored(facts) if self.left_handed[mention] > 0 else facts
-
-
-def _clauses(text: str) -> list[str]:
-    return [clause.strip() for clause in _CLAUSE_BREAK.split(text) if clause.strip()]
-
-
-def _regions(facts: Facts) -> set[str]:
-    """Roughly what the facts are about."""
-    slots = [slot_of(fact).partition(".") for fact in facts]
-    return {f"{_REGIONS.get(part, part)}.{side}" for part, _, own in slots for side in own or "LR"}
-
-
-def _with_free_hand(gesture: Facts, details: Facts) -> Facts:
-    """A one-handed gesture changes hands if the details rest that one on the body."""
-    sides = {
-        side for part, _, side in (slot_of(fact).partition(".") for fact in gesture) if _REGIONS.get(part) == "arm"
-    }
-    resting = {fact[5] for fact in details if re.match(r"hand..=(on|in|behind)_", fact)}
-    touches = any(re.match(r"hand..=(on|in|behind|at|over)_", fact) for fact in gesture)
-    return mirrored(gesture) if len(sides) == 1 and sides == resting and not touches else gesture
-
-
-def _with_both_hands(gesture: Facts) -> Facts:
-    """An arm that only hangs joins the one that acts."""
-    for side in SIDES:
-        of_arms = [fact for fact in gesture if slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL]
-        acting = [fact for fact in of_arms if slot_of(fact).endswith(side)]
-        if acting and all(re.search(r"=(down|by_side)|^(fingers|palm|elbow)\.", f) for f in set(of_arms) - set(acting)):
-            return combined(gesture, mirrored(acting))
-    return gesture
 
 
 def _likely(logits: Array, bar: float = 0) -> Facts:

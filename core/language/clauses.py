@@ -1,0 +1,59 @@
+"""How the parts of a prompt bear on each other."""
+
+import re
+
+from ..body.skeleton import SIDES
+from ..facts import arms
+from ..facts.vocabulary import Facts, combined, mirrored, slot_of
+
+_BREAK = re.compile(r"[,;:.+&/]| - |\b(?:and|with|while)\b")
+_SIDE_WORD = re.compile(r"\b(left|right|[lr][htf]?\b)")
+_BOTH_HANDS = re.compile(r"\b(both|two) (hands|arms|fists)\b")
+_REGIONS = {
+    **dict.fromkeys(("upper_arm", "forearm", "elbow_at", "hand", "hands"), "arm"),
+    **dict.fromkeys(("thigh", "shin", "knee_at", "foot", "feet", "knees", "step", "height"), "leg"),
+    "gaze": "neck",
+}
+
+
+def split(text: str) -> list[str]:
+    return [clause.strip() for clause in _BREAK.split(text) if clause.strip()]
+
+
+def names_a_side(text: str) -> bool:
+    return bool(_SIDE_WORD.search(text))
+
+
+def restored(details: Facts, clauses: dict[str, Facts], named: bool) -> Facts:
+    """The whole prompt's details, with those of each clause that they left out and do not contradict."""
+    for clause, facts in clauses.items():
+        sided = names_a_side(clause)
+        vague = named and not sided and set(facts) != set(mirrored(facts))  # "arm high": the one that the pose uses
+        regions = _regions(facts if sided else facts + mirrored(facts))
+        if not vague and all(fact in facts for fact in details if _regions((fact,)) & regions):
+            details = tuple(dict.fromkeys(details + facts))
+    return details
+
+
+def with_free_hand(gesture: Facts, details: Facts) -> Facts:
+    """A one-handed gesture changes hands if the details rest that one on the body."""
+    used = {region for region in _regions(gesture) if region.startswith("arm")}
+    resting = _regions(tuple(fact for fact in details if re.match(r"hand..=(on|in|behind)_", fact)))
+    touches = any(re.match(r"hand..=(on|in|behind|at|over)_", fact) for fact in gesture)
+    return mirrored(gesture) if len(used) == 1 and used == resting and not touches else gesture
+
+
+def with_hands_asked(gesture: Facts, text: str) -> Facts:
+    """If the text says "both hands", an arm that only hangs joins the one that acts."""
+    of_arms = [fact for fact in gesture if slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL]
+    for side in SIDES if _BOTH_HANDS.search(text) else ():
+        acting = [fact for fact in of_arms if slot_of(fact).endswith(side)]
+        if acting and all(re.search(r"=(down|by_side)|^(fingers|palm|elbow)\.", f) for f in set(of_arms) - set(acting)):
+            return combined(gesture, mirrored(acting))
+    return gesture
+
+
+def _regions(facts: Facts) -> set[str]:
+    """Roughly what the facts are about."""
+    slots = [slot_of(fact).partition(".") for fact in facts]
+    return {f"{_REGIONS.get(part, part)}.{side}" for part, _, own in slots for side in own or SIDES}
