@@ -31,7 +31,7 @@ POSES = {
 }
 
 
-@pytest.fixture(autouse=True, scope="package")
+@pytest.fixture(autouse=True, scope="module")
 def _add_on():
     posewright.register()
     yield
