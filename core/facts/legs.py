@@ -6,8 +6,6 @@ from ..solver.rules import Rules
 from .figure import BACK, DOWN, FRONT, IN, OUT, UP, Fact, Figure, Interval, Values, angle, tipped
 from .limbs import bending, pointing
 
-CHAIR_HEIGHT = 0.44
-
 
 def _flat_at(height: float) -> Fact:
     return lambda f: [
@@ -127,14 +125,10 @@ def _on_feet(f: Figure) -> list[Rules]:
 def _seated(interval: Interval) -> Fact:
     return lambda f: [
         f.above_floor("pelvis", 0.5, interval, 0.04),
+        *(tipped(side.along("thigh"), f.axis("scene", DOWN), (-90, 20), 15) for side in f.both),
         tipped(f.axis("hips", UP), f.axis("scene", UP), (25, 90), 15),
         tipped(f.axis("hips", OUT), f.axis("scene", UP), (-8, 8), 15),
     ]
-
-
-def _on_chair(f: Figure) -> list[Rules]:
-    thighs = [tipped(side.along("thigh"), f.axis("scene", DOWN), (-90, 20), 15) for side in f.both]
-    return [*_seated((CHAIR_HEIGHT - 0.01, CHAIR_HEIGHT + 0.02))(f), *thighs]
 
 
 def _kneeling(f: Figure) -> list[Rules]:
@@ -189,7 +183,7 @@ SUPPORT: Values = {
     "standing": _on_feet,
     "moving": _on_feet,
     "leaning": _on_feet,
-    "chair": _on_chair,
+    "chair": _seated((0.43, 0.46)),
     "stool": _seated((0.66, 0.74)),
     "low_seat": _seated((0.2, 0.3)),
     "floor_seat": _seated((-inf, 0)),

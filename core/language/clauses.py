@@ -26,9 +26,11 @@ def names_a_side(text: str) -> bool:
 
 def restored(details: Facts, clauses: dict[str, Facts], named: bool) -> Facts:
     """The whole prompt's details, with those of each clause that they left out and do not contradict."""
+    side_is_given = named or any(map(names_a_side, clauses))
     for clause, facts in clauses.items():
         sided = names_a_side(clause)
-        vague = named and not sided and set(facts) != set(mirrored(facts))  # "arm high": the one that the pose uses
+        # Read alone, "elbow bent" is the right one, but here it is whichever the rest is about.
+        vague = side_is_given and not sided and set(facts) != set(mirrored(facts))
         regions = _regions(facts if sided else facts + mirrored(facts))
         if not vague and all(fact in facts for fact in details if _regions((fact,)) & regions):
             details = tuple(dict.fromkeys(details + facts))

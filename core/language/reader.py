@@ -8,7 +8,7 @@ import numpy as np
 
 from ..body.rotations import Array
 from ..facts import legs
-from ..facts.vocabulary import FACTS, SLOTS, Facts, combined, mirrored, slot_of
+from ..facts.vocabulary import FACTS, SLOTS, STANDING, Facts, combined, mirrored, slot_of
 from ..runtime import Runtime
 from ..runtime.header import mismatched
 from . import clauses
@@ -55,7 +55,7 @@ class Reader:
 
     def _reading(self, text: str, logits: dict[str, "_Logits"]) -> Reading:
         whole, parts = logits[text], clauses.split(text)
-        literal = {part: _likely(logits[part].spelled) for part in parts if logits[part].present[0] < 0}
+        literal = {part: logits[part].details() for part in parts if logits[part].present[0] < 0}
         all_literal = len(literal) == len(parts) > 1 and all(literal.values())
         mentions = [] if all_literal else whole.mentions()
         sure = bool(mentions) and whole.confidence[0] > _SURE
@@ -87,10 +87,14 @@ class _Logits(NamedTuple):
     def confidence(self) -> Array:
         return 1 / np.exp(self.names - self.names.max(-1, keepdims=True)).sum(-1)
 
+    def details(self) -> Facts:
+        """The likely ones or, if there are none, the faint ones."""
+        return _likely(self.spelled) or _likely(self.spelled, _CONTESTED_BAR)
+
     def mentions(self) -> list[int]:
         """Beside details, a mention must be sure of its name. Without any, a faint one is the best that there is."""
         doubt = -np.minimum(3 * np.log(self.confidence / (1.001 - self.confidence)), 1)
-        bars = doubt if _likely(self.spelled, _DETAIL_BAR) else (-2.5, 0)
+        bars = doubt if set(_likely(self.spelled, _DETAIL_BAR)) - {STANDING} else (-2.5, 0)
         return np.flatnonzero(np.logical_and.accumulate(self.present > bars)).tolist()
 
     def facts_of(self, mention: int) -> Facts:

@@ -43,7 +43,7 @@ _STOCK_NAMES = {
 @dataclass(frozen=True, kw_only=True)
 class ReaderConfig(TrainConfig):
     book: Path = option(FOLDER, "the phrase book")
-    steps: int = 8200
+    steps: int = 9200
     batch: int = 96
     learning_rate: float = 4e-4
     warmup: int = 100

@@ -163,3 +163,11 @@ def test_a_follow_up_leaves_the_body_on_what_carried_it(make, prompt):
     assert height(make("look to the left", start=start.pose, follow_up=True), "hips") == pytest.approx(
         height(start, "hips"), abs=0.02
     )
+
+
+def test_a_clause_without_a_side_does_not_start_on_the_other_limb(make):
+    assert not any(".R" in fact for fact in make("left arm raised, elbow bent").facts)
+
+
+def test_an_idiom_is_not_passed_off_as_plain_standing(make):
+    assert height(make("doubled over"), "head") < 1.35
