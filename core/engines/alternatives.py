@@ -1,4 +1,4 @@
-"""What sets one seed's pose apart from another's, beyond noise: the leading leg, the stance and an idle hand."""
+"""Choices that a prompt leaves open: the leading leg, the stance and the place of an idle hand."""
 
 from ..body.skeleton import SIDES
 from ..facts import arms, legs
@@ -8,6 +8,11 @@ from .draw import Draw
 
 _STANCES = ("weight=on.L", "weight=on.R", "feet=apart", "weight=on.L feet=apart", "weight=on.R feet=apart", "")
 _IDLE_HANDS = ("on_hip", "in_pocket", "behind_back", "")
+_RESTS = {
+    "support=floor_seat": ("hand.L=on_knee", "hand.R=on_knee"),
+    "support=knee.L": ("hand.R=on_knee",),
+    "support=knee.R": ("hand.L=on_knee",),
+}
 _SETS_THE_STANCE = {*legs.SIDED, *legs.CENTRAL, "weight", "lean", "tilt"} - {"support"}
 
 
@@ -21,6 +26,15 @@ def sided(reading: Reading, draw: Draw) -> Reading:
         start = draw.start.centred()
         left = misses(start, mirrored(reading.facts)).sum() < misses(start, reading.facts).sum()
     return reading.mirrored() if left else reading
+
+
+def rested(facts: Facts) -> Facts:
+    """With idle hands on a raised knee. The model puts them near it, and only a fact gets its contact closed."""
+    slots = [slot_of(fact).partition(".") for fact in facts]
+    if any(part in _SETS_THE_STANCE or part == "hands" for part, _, _ in slots):
+        return facts
+    busy = {f"hand.{side}" for part, _, side in slots if part in arms.SIDED}
+    return (*facts, *(rest for fact in facts for rest in _RESTS.get(fact, ()) if slot_of(rest) not in busy))
 
 
 def embellished(facts: Facts, draw: Draw) -> Facts:

@@ -18,7 +18,7 @@ from ..solver.angles import within_limits
 from ..solver.physics import physics_of
 from ..solver.rules import frames_of
 from . import flow
-from .alternatives import embellished, sided
+from .alternatives import embellished, rested, sided
 from .draw import Draw, Generated
 from .scope import changes, kept_joints, support_of, within_reach
 from .taught import as_taught
@@ -127,7 +127,7 @@ def _job(draw: Draw, readings: dict[str, Reading]) -> _Job:
     if kept.any():
         facts = supported(within_reach(facts, kept), support_of(start))
     elif facts:
-        facts = embellished(supported(facts), draw)
+        facts = embellished(rested(supported(facts)), draw)
     condition = flow.conditions(1, as_flags(facts), reading.gist, known=(start, kept[None]) if kept.any() else None)[0]
     noise = draw.random().standard_normal((draw.candidates, flow.STATE))
     return _Job(draw, reading, facts, start, kept, noise, condition, 0 if draw.start is None else 1 - draw.novelty)

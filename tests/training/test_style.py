@@ -6,11 +6,11 @@ from posewright.core.body.rotations import from_rotvec, length
 from posewright.core.body.skeleton import INDEX
 from posewright.core.engines.direct import DirectEngine
 from posewright.core.engines.draw import Draw
+from posewright.core.engines.scope import support_of
 from posewright.core.facts.vocabulary import ON_FEET
 from posewright.core.formats import bvh
 from posewright.core.runtime import Runtime
 from posewright.training.cli import main
-from posewright.training.style import _support
 
 STANCE = {"upper_arm.L": (0, -60, 0), "upper_arm.R": (0, 0, 80), "forearm.R": (0, 0, 40), "head": (0, 0, 25)}
 
@@ -42,8 +42,8 @@ def test_a_file_name_teaches_a_pose_and_its_side(tmp_path, monkeypatch):
 
 def test_a_handstand_is_not_taught_as_being_on_its_feet():
     rest = Pose.rest()
-    assert _support(rest) in ON_FEET
-    assert _support(Pose(from_rotvec([np.pi, 0, 0]) @ rest.rotations, rest.root).grounded()) not in ON_FEET
+    assert support_of(rest) in ON_FEET
+    assert support_of(Pose(from_rotvec([np.pi, 0, 0]) @ rest.rotations, rest.root).grounded()) not in ON_FEET
 
 
 @pytest.mark.parametrize("content", ["", "HIERARCHY\nROOT hips\n{"])

@@ -8,6 +8,7 @@ from posewright.core.body.skeleton import INDEX, ROLES
 from posewright.core.engines.direct import DirectEngine
 from posewright.core.engines.draw import Draw
 from posewright.core.facts.settle import flaws
+from posewright.core.facts.vocabulary import misses
 from posewright.core.runtime import Runtime
 
 LEGS = ("hips", *(role for role in ROLES if role.startswith(("thigh", "shin", "foot", "toe"))))
@@ -171,3 +172,8 @@ def test_a_clause_without_a_side_does_not_start_on_the_other_limb(make):
 
 def test_an_idiom_is_not_passed_off_as_plain_standing(make):
     assert height(make("doubled over"), "head") < 1.35
+
+
+def test_an_idle_hand_rests_on_a_raised_knee(make):
+    pose = make("sitting on the floor, right hand on top of the head").pose
+    assert misses(pose, ["hand.L=on_knee", "hand.R=on_top_of_head"]).max() < 1
