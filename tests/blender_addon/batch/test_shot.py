@@ -237,9 +237,9 @@ def test_a_failure_is_one_sentence_and_writes_nothing(folder, capsys, arguments,
 
 def test_an_fbx_character_may_come_with_a_lamp(folder):
     assert pose("waving", "--out=lit.blend") == 0
-    bpy.ops.wm.open_mainfile(filepath="lit.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "lit.blend"))
     assert any(obj.type == "LIGHT" for obj in bpy.context.scene.objects)
-    bpy.ops.export_scene.fbx(filepath="lit.fbx")
+    bpy.ops.export_scene.fbx(filepath=str(folder / "lit.fbx"))
     assert pose("kneeling", "--character=lit.fbx", "--out=out.blend") == 0
 
 
