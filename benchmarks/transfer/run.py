@@ -12,12 +12,12 @@ from ...blender_addon.rig import Character
 from ...core.body.body import CANONICAL, Body
 from ...core.body.pose import Pose
 from ...core.body.rotations import angle_between
-from ...core.body.skeleton import INDEX, UP
+from ...core.body.skeleton import INDEX, UP, sided
 from ...core.request import Target
 from ...core.runtime import Runtime
 from ...core.transfer.adaptation import adapt, bearing_hands
 from ...core.transfer.proposal import proposed
-from ...core.transfer.surface import RELAXED, Hands, sided
+from ...core.transfer.surface import RELAXED, Hands
 from ...training.foundation.report import report
 from ..rigs import listed, load
 from .cases import FLOOR, Case, make_cases

@@ -22,6 +22,11 @@ PARENTS = np.array([INDEX.get(_BRANCHES.get(role.split(".")[0], ""), i - 1) for 
 """The index of each joint's parent; -1 for the hips."""
 
 
+def sided(*parts: str) -> list[str]:
+    """Each part's left name, then its right."""
+    return [f"{part}.{side}" for part in parts for side in SIDES]
+
+
 def other_side(name: str) -> str:
     """`hand.R` for `hand.L` and the reverse. A name without a side stays as it is."""
     part, _, side = name.rpartition(".")

@@ -2,7 +2,7 @@
 
 from ..body.skeleton import SIDES
 from ..facts import arms, legs
-from ..facts.vocabulary import STANDING, Facts, mirrored, misses, slot_of
+from ..facts.vocabulary import STANDING, Facts, mirrored, misses, part_and_side, slot_of
 from ..language.reader import Reading
 from .draw import Draw
 
@@ -30,10 +30,10 @@ def sided(reading: Reading, draw: Draw) -> Reading:
 
 def rested(facts: Facts) -> Facts:
     """With idle hands on a raised knee. The model puts them near it, and only a fact gets its contact closed."""
-    slots = [slot_of(fact).partition(".") for fact in facts]
-    if any(part in _SETS_THE_STANCE or part == "hands" for part, _, _ in slots):
+    slots = [part_and_side(fact) for fact in facts]
+    if any(part in _SETS_THE_STANCE or part == "hands" for part, _ in slots):
         return facts
-    busy = {f"hand.{side}" for part, _, side in slots if part in arms.SIDED}
+    busy = {f"hand.{side}" for part, side in slots if part in arms.SIDED}
     return (*facts, *(rest for fact in facts for rest in _RESTS.get(fact, ()) if slot_of(rest) not in busy))
 
 
@@ -44,11 +44,11 @@ def embellished(facts: Facts, draw: Draw) -> Facts:
     """
     if STANDING not in facts or draw.start is not None or draw.seed == draw.sample == 0:
         return facts
-    random, slots = draw.random(), [slot_of(fact).partition(".") for fact in facts]
+    random, slots = draw.random(), [part_and_side(fact) for fact in facts]
     added = []
-    if not any(part in _SETS_THE_STANCE for part, _, _ in slots):
+    if not any(part in _SETS_THE_STANCE for part, _ in slots):
         added += str(random.choice(_STANCES)).split()
-    busy = {side for part, _, side in slots if part in arms.SIDED | arms.CENTRAL}
+    busy = {side for part, side in slots if part in arms.SIDED | arms.CENTRAL}
     if draw.sample and busy in ({"L"}, {"R"}) and (place := random.choice(_IDLE_HANDS)):
         added += [f"hand.{side}={place}" for side in SIDES if side not in busy]
     return (*facts, *added)

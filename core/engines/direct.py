@@ -7,8 +7,9 @@ import numpy as np
 
 from ..body.body import CANONICAL
 from ..body.pose import Pose
-from ..body.rotations import Array, from_rotvec, length
-from ..body.skeleton import SIDES, UP
+from ..body.rotations import Array, length
+from ..body.skeleton import SIDES
+from ..edits import Stance
 from ..facts.describe import described
 from ..facts.settle import flaws, placed, settle
 from ..facts.vocabulary import Facts, as_flags, misses, rules_for, supported
@@ -20,7 +21,7 @@ from ..solver.rules import frames_of
 from . import flow
 from .alternatives import embellished, rested, sided
 from .draw import Draw, Generated
-from .scope import changes, kept_joints, support_of, within_reach
+from .scope import changes, kept_joints, support_of, with_kept, within_reach
 from .taught import as_taught
 
 _ITERATIONS = 10
@@ -99,7 +100,7 @@ class DirectEngine:
             begin=np.repeat([job.begin for job in jobs], counts),
         )
         poses, ends = within_limits(flow.to_pose(states)), np.cumsum([0, *counts])
-        return [job.placed(_with_kept(job, poses[ends[i] : ends[i + 1]])) for i, job in enumerate(jobs)]
+        return [job.placed(with_kept(poses[ends[i] : ends[i + 1]], job.start, job.kept)) for i, job in enumerate(jobs)]
 
     def _in_between(self, draw: Draw, readings: dict[str, Reading]) -> _Job:
         """The job whose text and noise lie between those of two poses."""
@@ -133,12 +134,6 @@ def _job(draw: Draw, readings: dict[str, Reading]) -> _Job:
     return _Job(draw, reading, facts, start, kept, noise, condition, 0 if draw.start is None else 1 - draw.novelty)
 
 
-def _with_kept(job: _Job, poses: Pose) -> Pose:
-    if not job.kept.any():
-        return poses
-    return Pose.from_local(np.where(job.kept[:, None, None], job.start.local(), poses.local()), poses.root)
-
-
 def _ranking(poses: Pose, facts: Facts) -> Array:
     """The candidates' indices, from the one that leaves the solver least to do."""
     if len(poses) == 1:
@@ -152,7 +147,7 @@ def _result(job: _Job, pose: Pose) -> Generated:
     draw, reading = job.draw, job.reading
     warnings = _warnings(job, pose)
     if draw.start is not None and job.kept.any():
-        pose = Pose(from_rotvec(draw.start.heading() * UP) @ pose.rotations, pose.root + draw.start.root * (1, 1, 0))
+        pose = Stance.of(draw.start).placed(pose)
     left, right = (_hand_shape(reading.facts, side) for side in SIDES)
     understood = ", ".join([*reading.names, *described(reading.details)])
     return Generated(

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body.pose import Pose
-from ..body.rotations import Array, from_rotvec, length
-from ..body.skeleton import UP
+from ..body.rotations import Array, length
+from ..edits import Stance
 from ..errors import PosewrightError
 from ..lifting.keypoints import LIMBS, locate
 from ..lifting.lifter import Guess, Lifter
 from ..runtime import Runtime
 from ..solver.angles import within_limits
 from .draw import Draw, Generated
-from .scope import kept_joints
+from .scope import kept_joints, with_kept
 from .sentences import words
 from .wgan import NOISE, Wgan
 
@@ -104,5 +104,4 @@ def _from_start(draw: Draw, pose: Pose) -> Pose:
         pose = within_limits(start.blended(pose, draw.novelty)).grounded()
     if not kept.any():
         return pose
-    pose = Pose.from_local(np.where(kept[:, None, None], start.local(), pose.local()), pose.root).grounded()
-    return Pose(from_rotvec(draw.start.heading() * UP) @ pose.rotations, pose.root + draw.start.root * (1, 1, 0))
+    return Stance.of(draw.start).placed(with_kept(pose, start, kept).grounded())

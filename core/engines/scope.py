@@ -42,6 +42,13 @@ def kept_joints(facts: Facts, keep: tuple[str, ...], follow_up: bool) -> Array:
     return np.array([role in keep or (follow_up and role not in named) for role in ROLES])
 
 
+def with_kept(poses: Pose, start: Pose, kept: Array) -> Pose:
+    """The poses with the `kept` joints turned in their parents as in `start`."""
+    if not kept.any():
+        return poses
+    return Pose.from_local(np.where(kept[:, None, None], start.local(), poses.local()), poses.root)
+
+
 def within_reach(facts: Facts, kept: Array) -> Facts:
     """The facts that the other joints can do something about."""
     staying = {role for role, stays in zip(ROLES, kept, strict=True) if stays}

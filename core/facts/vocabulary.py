@@ -37,6 +37,16 @@ def slot_of(fact: str) -> str:
     return fact.partition("=")[0]
 
 
+def part_and_side(fact: str) -> tuple[str, str]:
+    """`hand` and `L` for `hand.L=on_hip`. A central slot's side is empty."""
+    part, _, side = slot_of(fact).partition(".")
+    return part, side
+
+
+def is_of_arms(fact: str) -> bool:
+    return part_and_side(fact)[0] in arms.SIDED or slot_of(fact) in arms.CENTRAL
+
+
 SLOTS = tuple(dict.fromkeys(map(slot_of, FACTS)))
 
 # A new fact on the left makes older ones on the right meaningless. `.X` is the new fact's side.
@@ -126,5 +136,5 @@ def combined(*layers: Iterable[str]) -> Facts:
 
 def displaced_by(fact: str) -> list[str]:
     """The slots that a fact leaves no room for, its own among them."""
-    part, _, side = slot_of(fact).partition(".")
+    part, side = part_and_side(fact)
     return [slot_of(fact), *_DISPLACES.get(part, "").replace(".X", f".{side}").split()]

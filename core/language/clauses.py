@@ -3,8 +3,7 @@
 import re
 
 from ..body.skeleton import SIDES
-from ..facts import arms
-from ..facts.vocabulary import Facts, combined, mirrored, slot_of
+from ..facts.vocabulary import Facts, combined, is_of_arms, mirrored, part_and_side, slot_of
 
 _BREAK = re.compile(r"[,;:.+&/]| - |\b(?:and|with|while)\b")
 _SIDE_WORD = re.compile(r"\b(left|right|[lr][htf]?\b)")
@@ -47,7 +46,7 @@ def with_free_hand(gesture: Facts, details: Facts) -> Facts:
 
 def with_hands_asked(gesture: Facts, text: str) -> Facts:
     """If the text says "both hands", an arm that only hangs joins the one that acts."""
-    of_arms = [fact for fact in gesture if slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL]
+    of_arms = [fact for fact in gesture if is_of_arms(fact)]
     for side in SIDES if _BOTH_HANDS.search(text) else ():
         acting = [fact for fact in of_arms if slot_of(fact).endswith(side)]
         if acting and all(re.search(r"=(down|by_side)|^(fingers|palm|elbow)\.", f) for f in set(of_arms) - set(acting)):
@@ -57,5 +56,4 @@ def with_hands_asked(gesture: Facts, text: str) -> Facts:
 
 def _regions(facts: Facts) -> set[str]:
     """Roughly what the facts are about."""
-    slots = [slot_of(fact).partition(".") for fact in facts]
-    return {f"{_REGIONS.get(part, part)}.{side}" for part, _, own in slots for side in own or SIDES}
+    return {f"{_REGIONS.get(part, part)}.{side}" for part, own in map(part_and_side, facts) for side in own or SIDES}

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..body.rotations import Array
 from ..facts import legs
-from ..facts.vocabulary import FACTS, SLOTS, STANDING, Facts, combined, mirrored, slot_of
+from ..facts.vocabulary import FACTS, SLOTS, STANDING, Facts, combined, mirrored, part_and_side, slot_of
 from ..runtime import Runtime
 from ..runtime.header import mismatched
 from . import clauses
@@ -110,5 +110,5 @@ def _likely(logits: Array, bar: float = 0) -> Facts:
 
 def _has_a_leading_leg(facts: Facts) -> bool:
     """And no tool in hand, which would make the mirror image left-handed."""
-    of_legs = [fact for fact in facts if slot_of(fact).partition(".")[0] in legs.SIDED | legs.CENTRAL]
+    of_legs = [fact for fact in facts if part_and_side(fact)[0] in legs.SIDED | legs.CENTRAL]
     return set(of_legs) != set(mirrored(of_legs)) and not any(fact.endswith("=grip") for fact in facts)

@@ -7,23 +7,19 @@ import numpy as np
 
 from ..body.body import CANONICAL, CAPSULE_JOINTS, CAPSULES, Body
 from ..body.rotations import Array, dot, length, unit
-from ..body.skeleton import SIDES, UP
+from ..body.skeleton import UP, sided
 from .rules import WORLD, Rules, direction, point
 
 FLESH = 0.01
 """How far two parts of the canonical body may press into each other, in metres."""
 
 
-def _sided(*parts: str) -> list[str]:
-    return [f"{part}.{side}" for part in parts for side in SIDES]
-
-
 _ARM, _LEG = ("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot")
 _COLLIDING = [
-    *product(_sided(*_ARM), ["pelvis", "belly", "ribs", "head", *_sided("thigh", "shin")]),
-    *product(_sided("forearm", "hand"), ["chest", "neck"]),
-    *product(_sided("thigh", "shin"), ["ribs", "chest", "head"]),
-    *product(_sided("shin", "foot"), ["pelvis"]),
+    *product(sided(*_ARM), ["pelvis", "belly", "ribs", "head", *sided("thigh", "shin")]),
+    *product(sided("forearm", "hand"), ["chest", "neck"]),
+    *product(sided("thigh", "shin"), ["ribs", "chest", "head"]),
+    *product(sided("shin", "foot"), ["pelvis"]),
     *((f"{left}.L", f"{right}.R") for limb in (_ARM, _LEG) for left, right in product(limb, limb)),
 ]
 PAIRS = np.array([(CAPSULES[a], CAPSULES[b]) for a, b in _COLLIDING])
@@ -32,7 +28,7 @@ PAIRS = np.array([(CAPSULES[a], CAPSULES[b]) for a, b in _COLLIDING])
 _MASSES = {"pelvis": 14.2, "belly": 13.9, "ribs": 10.8, "chest": 10.8, "neck": 1.1, "head": 7, "upper_arm": 2.8}
 _MASSES |= {"forearm": 1.6, "hand": 0.6, "thigh": 10, "shin": 4.65, "foot": 1.25, "toe": 0.2}
 _MASS = np.array([_MASSES[name.split(".")[0]] for name in CAPSULES]) / 100
-_FEET = [CAPSULES[name] for name in _sided("foot")]
+_FEET = [CAPSULES[name] for name in sided("foot")]
 _WORST = 10
 """Each term hands the solver only this many rules, the worst ones."""
 

@@ -9,7 +9,7 @@ from .. import edits
 from ..body.body import CANONICAL, Body
 from ..body.pose import Pose
 from ..body.rotations import Array, rotate, shortest_arc
-from ..body.skeleton import FORWARD, INDEX, PARENTS, ROLES, UP
+from ..body.skeleton import FORWARD, INDEX, PARENTS, ROLES, UP, sided
 from ..facts.settle import settle
 from ..facts.vocabulary import Facts, misses, slot_of
 from ..request import Target
@@ -21,7 +21,7 @@ from .clearance import Clearance
 from .ground import Ground, Support, seat_height
 from .links import Links
 from .proposal import proposed
-from .surface import RELAXED, Hands, Surface, fixed_to, sided, surface_of
+from .surface import RELAXED, Hands, Surface, fixed_to, surface_of
 from .terms import rules, yielding
 
 _CONTACT_SLOTS = {"support", "hands", *sided("hand", "elbow_at", "knee_at", "foot")}

@@ -7,13 +7,12 @@ import numpy as np
 
 from ..body.pose import Pose
 from ..body.rotations import Array
-from ..body.skeleton import FORWARD, INDEX, LEFT, ROLES, SIDES, UP
-from ..facts.settle import AIRBORNE
-from ..facts.vocabulary import Facts, slot_of
+from ..body.skeleton import FORWARD, INDEX, LEFT, ROLES, SIDES, UP, sided
+from ..facts.vocabulary import AIRBORNE, SEATS, Facts, slot_of
 from ..solver.physics import physics_of
 from ..solver.rules import TERMS, WORLD, Rules, direction, frames_of
 from .links import TOUCHING
-from .surface import PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, sided
+from .surface import PART_JOINTS, PARTS, TRUNK, Surface, fixed_to
 from .terms import fade, rules, weighted, yielding
 
 # The places that a body rests on: their parts, and how hard they pull towards the floor.
@@ -35,7 +34,6 @@ _NEAR_END = {"haunch": 0.15, "shin": 0.4, "forearm": 0.4}
 _FEET, _PALMS = ([SITES[name] for name in sided(site)] for site in ("foot", "hand"))
 _FLAT = np.array([INDEX[role] for role in sided("foot", "toe", "hand")])
 _FLAT_SITES = [*_FEET, *_FEET, *_PALMS]
-_SEATS = ("support=chair", "support=stool", "support=low_seat")
 _UPWARDS = direction(WORLD, UP)
 _CORNERS = np.array([UP, *(UP + 0.06 * sign * axis for axis in (LEFT, FORWARD) for sign in (1, -1))], np.float32).T
 """A flat part has several lowest points, which these tilted verticals find."""
@@ -61,7 +59,7 @@ class Support:
         levels = surface.posed(pose)[..., 2] / surface.size
         lowest = float(levels.min())
         heights = (levels.ravel() + _outside(surface)).min(1) - lowest
-        carried = any(slot_of(fact) == "support" and fact not in (AIRBORNE, *_SEATS) for fact in facts)
+        carried = any(slot_of(fact) == "support" and fact not in (AIRBORNE, *SEATS) for fact in facts)
         raised = any(fact.endswith(("=on_step", "=on_box")) for fact in facts)
         grounded = 0.0 if AIRBORNE in facts else 1.0 if carried and not raised else float(fade(lowest, 0.04, 0.08))
         weights = fade(heights, *TOUCHING) * grounded
@@ -72,7 +70,7 @@ class Support:
         sway = _sway(pose, surface, weights[_FEET] > 0.5)
         thighs = pose.rotations[[INDEX[role] for role in sided("thigh")], 2, 2]
         propped_up = sway > 0.12 and thighs.max() < 0.6 and pose.rotations[0, 2, 2] > 0.4
-        seated = any(fact in _SEATS for fact in facts) or bool(propped_up and on_feet > 0.5 and not carried)
+        seated = any(fact in SEATS for fact in facts) or bool(propped_up and on_feet > 0.5 and not carried)
         balanced = 0.0 if seated else float(on_feet * fade(sway, 0.01, 0.04))
         flight = max(lowest, 0) * (1 - grounded)
         return cls(flight, heights * (1 - fade(heights, 0.02, 0.05)), weights, flat, seated, balanced)

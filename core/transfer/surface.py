@@ -7,7 +7,7 @@ import numpy as np
 from ..body.body import CANONICAL, CAPSULE_JOINTS, CAPSULES, Body, Flesh
 from ..body.pose import Pose
 from ..body.rotations import Array, rotate
-from ..body.skeleton import HAND_SHAPES, INDEX, SIDES
+from ..body.skeleton import HAND_SHAPES, INDEX, sided
 from ..solver.rules import TERMS, frames_of
 from .hulls import sphere
 
@@ -18,10 +18,6 @@ ROOT_SHARE = 0.45
 TRUNK = ("pelvis", "belly", "ribs", "chest")
 ARM, LEG = ("shoulder", "upper_arm", "forearm", "hand"), ("haunch", "thigh", "shin", "foot", "toe")
 _CUT_FROM = {"shoulder": "upper_arm", "haunch": "thigh"}
-
-
-def sided(*parts: str) -> list[str]:
-    return [f"{part}.{side}" for part in parts for side in SIDES]
 
 
 PARTS = {name: index for index, name in enumerate([*TRUNK, "neck", "head", *sided(*ARM, *LEG)])}

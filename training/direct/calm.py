@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ...core.facts.vocabulary import Facts, combined, mirrored, slot_of
+from ...core.facts.vocabulary import Facts, combined, mirrored, part_and_side, slot_of
 from .book import FOLDER, parse_facts, spelled_out
 
 _STEEP = ("horizontal", "folded", "upside_down", "far_back", "flat_back", "head_down_back")
@@ -56,7 +56,7 @@ def preferences(facts: Facts, random: np.random.Generator) -> Facts:
         filled.add("neck")
 
     def lapses(fact: str) -> bool:
-        part, _, side = slot_of(fact).partition(".")
+        part, side = part_and_side(fact)
         if fact.startswith(("weight", "step=short")) and not stated.keys().isdisjoint(_POSTURE):
             return True  # an easy stance is for someone of whose posture nothing is said
         return slot_of(fact) in stated or not filled.isdisjoint(_OVERRULED_BY.get(part, "").replace("X", side).split())

@@ -1,11 +1,10 @@
 """Prompts with known facts, put together from the phrase book."""
 
-import re
 from dataclasses import dataclass, field
 from itertools import accumulate
 from random import Random
 
-from ...core.facts.vocabulary import AIRBORNE, ON_FEET, Facts, combined, mirrored, slot_of
+from ...core.facts.vocabulary import AIRBORNE, ON_FEET, Facts, combined, mirrored, part_and_side, slot_of
 from .book import Book, Entry
 from .phrasing import Phrasing, can_pair, chosen, decorated, is_sided, joined, negated, with_lead
 
@@ -185,7 +184,7 @@ def _fits_posture(posture: Facts | list[str], facts: Facts | list[str]) -> bool:
     if not supports or _has_support(facts):
         return True
     barred = _FOR_STANDING + (_FOR_UPRIGHT if supports[0].startswith(_LYING) else ())
-    return not any(re.split(r"[.=]", fact)[0] in barred for fact in facts)
+    return not any(part_and_side(fact)[0] in barred for fact in facts)
 
 
 def _on_side(facts: Facts, side: str) -> Facts:
@@ -202,7 +201,7 @@ def _limbs(facts: Facts | list[str]) -> set[str]:
     """The limbs that the facts place, such as `arm.L`."""
     limbs = set()
     for fact in facts:
-        part, _, side = slot_of(fact).partition(".")
+        part, side = part_and_side(fact)
         if part == "hands":
             limbs |= {"arm.L", "arm.R"}
         elif part in _LIMB_OF and not fact.endswith("=planted"):
@@ -212,7 +211,7 @@ def _limbs(facts: Facts | list[str]) -> set[str]:
 
 def _refines(facts: Facts) -> str:
     """The kind of limb, if the facts only qualify one that is already placed."""
-    kinds = {_REFINING.get(re.split(r"[.=]", fact)[0], "") for fact in facts}
+    kinds = {_REFINING.get(part_and_side(fact)[0], "") for fact in facts}
     return kinds.pop() if len(kinds) == 1 else ""
 
 

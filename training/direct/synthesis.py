@@ -9,10 +9,19 @@ from ...core.body.body import CANONICAL
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_rotvec
 from ...core.body.skeleton import INDEX, SIDES
-from ...core.facts import arms
 from ...core.facts.figure import Figure
 from ...core.facts.settle import flaws, placed, settle
-from ...core.facts.vocabulary import AIRBORNE, FACT_INDEX, FACTS, Facts, misses, rules_for, rules_of, slot_of, supported
+from ...core.facts.vocabulary import (
+    AIRBORNE,
+    FACT_INDEX,
+    FACTS,
+    Facts,
+    is_of_arms,
+    misses,
+    rules_for,
+    rules_of,
+    supported,
+)
 from ...core.solver.angles import within_limits
 from ...core.solver.rules import Rules, frames_of
 from ...core.solver.solve import STIFFNESS
@@ -68,7 +77,7 @@ class Sculptor:
         poses = Pose.stack([self._nearest_body(*pair, random) for pair in zip(asked, calm, strict=True)])
         # The body first, while it is still supple, so that the arms are chosen for where it ends up.
         poses = _solved(poses, [_of_body(facts) for facts in firm], [_of_body(facts) for facts in calm], aims, 0.3, 10)
-        of_arms = [tuple(filter(_is_of_arms, facts + more)) for facts, more in zip(asked, calm, strict=True)]
+        of_arms = [tuple(filter(is_of_arms, facts + more)) for facts, more in zip(asked, calm, strict=True)]
         poses = Pose.stack([self._arms.graft(poses[i], facts, random) for i, facts in enumerate(of_arms)])
         poses = _solved(poses, firm, calm, aims, 1, 14)
         poses = placed(poses, asked)
@@ -77,16 +86,12 @@ class Sculptor:
 
     def _nearest_body(self, facts: Facts, calm: Facts, random: np.random.Generator) -> Pose:
         weights = dict.fromkeys(calm, 0.35) | {fact: 1.0 for fact in facts if fact != AIRBORNE}
-        for fact in filter(_is_of_arms, weights):
+        for fact in filter(is_of_arms, weights):
             weights[fact] *= 0.4 if _is_far_reach(fact) else 0.02
         cost = np.array(list(weights.values()), np.float32) @ self._misses[[FACT_INDEX[fact] for fact in weights]]
         nearest = np.argpartition(cost, 24)[:24]
         body = self._bodies[nearest[(cost[nearest] - 0.7 * random.gumbel(size=24)).argmin()]].grounded()
         return body.raised(random.uniform(0.3, 0.5)) if AIRBORNE in facts else body
-
-
-def _is_of_arms(fact: str) -> bool:
-    return slot_of(fact).partition(".")[0] in arms.SIDED | arms.CENTRAL
 
 
 def _is_far_reach(fact: str) -> bool:
@@ -110,7 +115,7 @@ def _is_on_floor(fact: str) -> bool:
 
 
 def _of_body(facts: Facts) -> Facts:
-    return tuple(fact for fact in facts if not _is_of_arms(fact) or "floor" in fact)
+    return tuple(fact for fact in facts if not is_of_arms(fact) or "floor" in fact)
 
 
 def _committed(fact: str, aim: float) -> Rules:
