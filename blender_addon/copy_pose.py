@@ -9,6 +9,7 @@ from ..core import limits
 from ..core.body.pose import Pose
 from ..core.edits import Stance
 from ..core.errors import PosewrightError
+from ..core.gradual import Gradual
 from ..core.request import Copy, Result
 from ..core.transfer.steadying import steadied
 from . import keys
@@ -48,13 +49,13 @@ class CopyPose(Range, Keying):
     def steps(self) -> Steps:
         self._place: Stance | None = None
         identity = active_identity()
-        posing = self.posing(identity)
-        source = self._source(posing.character)
+        posing = yield from self.posing(identity)
+        source = yield from self._source(posing.character)
         if self.use_range:
             yield from self._copy_range(source, posing, identity)
             return
         (result,) = yield request([_read(source, posing)[0]], target=posing.target)
-        posing = self.posing(identity)
+        posing = yield from self.posing(identity)
         keys.auto_key(posing.character.armature, posing.write(result))
 
     def _copy_range(self, source: Character, posing: Posing, identity: int) -> Steps:
@@ -71,7 +72,7 @@ class CopyPose(Range, Keying):
                 copy, origin = _read(source, posing, origin)
                 copies.append(copy)
                 if len(copies) == 1 and not posing.builds_on_current:
-                    self._place = self.posing(identity).stance
+                    self._place = (yield from self.posing(identity)).stance
                 yield len(copies) / len(frames)
         finally:
             scene.frame_set(now)
@@ -87,14 +88,14 @@ class CopyPose(Range, Keying):
             results = [replace(result, pose=poses[index]) for index, result in enumerate(results)]
         yield from self.key_poses(identity, dict(zip(frames, results, strict=True)))
 
-    def posing(self, identity: int) -> Posing:
+    def posing(self, identity: int) -> Gradual[Posing]:
         """Over a range, travel counts from where the character is at the first frame, whatever its old keys do."""
-        posing = super().posing(identity)
+        posing = yield from super().posing(identity)
         if self._place is not None:
             posing.stance, posing.current = self._place, self._place.removed(posing.stance.placed(posing.current))
         return posing
 
-    def _source(self, target: Character) -> Character:
+    def _source(self, target: Character) -> Gradual[Character]:
         if self.character:
             chosen = bpy.context.view_layer.objects.get(self.character)
             if armature_of(chosen) is None:
@@ -106,7 +107,7 @@ class CopyPose(Range, Keying):
             if len(others) != 1:
                 raise PosewrightError("Choose the character to copy from, or select it and then the one to pose.")
             chosen = others.pop()
-        source = Character.of(chosen)
+        source = yield from Character.studied(chosen)
         if source.armature == target.armature:
             raise PosewrightError(f"'{source.armature.name}' is the active character: choose another to copy from.")
         self.character = source.armature.name

@@ -18,6 +18,7 @@ _HANDLERS = (
     (bpy.app.handlers.undo_pre, tasks.cancel_for_undo),
     (bpy.app.handlers.redo_pre, tasks.cancel_for_undo),
     (bpy.app.handlers.load_pre, tasks.cancel_for_load),
+    (bpy.app.handlers.save_pre, tasks.cancel_for_save),
 )
 
 

@@ -1,5 +1,6 @@
 """Operators that wait for the worker: at a stretch for a script, and between redraws for a click."""
 
+import time
 from collections.abc import Generator
 from typing import Any, ClassVar
 
@@ -11,14 +12,16 @@ from ..core.worker.client import Job
 from ..core.worker.messages import encode
 from . import preferences
 
-Steps = Generator[Request | float, list[Result], None]
-"""An operator's work. It yields a request and is sent the results, or it yields its progress while it edits the scene.
+Steps = Generator[Request | float | None, list[Result], None]
+"""An operator's work. It yields a request and is sent the results, or it pauses, with its progress if it knows that.
 
-The scene may change while a request is out, so nothing from before one is used after it. It is closed if it is
-cancelled.
+The scene may change while a request is out, so nothing from before one is used after it. In a pause the user can only
+move the view or cancel, which closes the generator.
 """
 
 _TICK = 0.01
+"""Seconds between two turns of a task, and the work after which it takes the next pause."""
+_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
 
 class Task:
@@ -39,7 +42,7 @@ class Task:
         self._timer: bpy.types.Timer | None = None
         self.progress = 0.0
         self.editing = False
-        """Whether the scene is half changed, so that the user has to wait."""
+        """Whether it is in a pause, when the scene may be half changed."""
         self.cancelled = ""
 
     def advance(self, wait: float = 0.0) -> bool:
@@ -52,21 +55,32 @@ class Task:
                     return False
                 results, self._job = self._job.results, None
                 Task._answers[self._asked] = results
-            step = self._steps.send(results)
-            while isinstance(step, Request) and encode(step) in Task._answers:
-                step = self._steps.send(Task._answers[encode(step)])
-            self.editing = not isinstance(step, Request)
-            if isinstance(step, Request):
-                self._asked, self._job = encode(step), preferences.worker().submit(step)
-            else:
-                self.progress = step
+            self._work(results)
         except StopIteration:
             self.end()
             return True
+        except ReferenceError as error:  # by a script, since the user cannot
+            self.end()
+            raise PosewrightError("The character was removed before its pose was ready.") from error
         except BaseException:
             self.end()
             raise
         return False
+
+    def _work(self, results: Any) -> None:
+        """Up to a request that has no answer yet, or to the first pause that is due."""
+        due, self.editing = time.perf_counter() + _TICK, True
+        while True:
+            step, results = self._steps.send(results), None
+            if isinstance(step, Request):
+                self._asked = encode(step)
+                if (results := Task._answers.get(self._asked)) is None:
+                    self._job, self.editing = preferences.worker().submit(step), False
+                    return
+            else:
+                self.progress = step or self.progress
+                if time.perf_counter() > due:
+                    return
 
     def tick_in(self, window: bpy.types.Window) -> None:
         self._timer = bpy.context.window_manager.event_timer_add(_TICK, window=window)
@@ -105,6 +119,12 @@ def cancel_for_undo(*_: Any) -> None:
 @bpy.app.handlers.persistent
 def cancel_for_load(*_: Any) -> None:
     cancel("The request was cancelled by opening a file.")
+
+
+@bpy.app.handlers.persistent
+def cancel_for_save(*_: Any) -> None:
+    if Task.running and Task.running.editing:
+        cancel("The request was cancelled by saving the file.")
 
 
 def redraw_sidebars() -> None:
@@ -165,7 +185,8 @@ class TaskOperator(bpy.types.Operator):
             return {"CANCELLED"}
         if event.type == "TIMER" and (outcome := self._advance()):
             return outcome
-        return {"RUNNING_MODAL" if self._task.editing else "PASS_THROUGH"}
+        navigating = event.type in _NAVIGATION and not (event.ctrl or event.alt)
+        return {"RUNNING_MODAL" if self._task.editing and not navigating else "PASS_THROUGH"}
 
     def cancel(self, _context: bpy.types.Context) -> None:
         self._task.end()

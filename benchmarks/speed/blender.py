@@ -16,7 +16,8 @@ from ...blender_addon.mannequin import add_mannequin
 from ...blender_addon.posing import Options, Posing
 from ...blender_addon.rig import Character
 from ...core.formats import pose_file
-from ...core.request import Request
+from ...core.request import Request, Result
+from ..rigs import counting_updates, generate_rigify
 from . import inputs
 from .measuring import Figure, each, quietly, scaling, shown, timed, typical
 
@@ -30,10 +31,10 @@ def figures(folder: Path) -> Iterator[Figure]:
     yield Figure("Add Mannequin", shown(timed(_OPS.add_mannequin)))
     yield from _clicks("mannequin")
     yield from _other_operators(folder)
-    _new_file()
-    rig = _rigify_human()
+    with quietly():
+        rig = generate_rigify()
     yield from _clicks("Rigify")
-    yield _writing(rig)
+    yield from _writing(rig)
     yield from _sizes()
     unregister()
 
@@ -62,7 +63,7 @@ def _clicks(name: str) -> Iterator[Figure]:
 
 @contextmanager
 def _stalls() -> Iterator[list[float]]:
-    """Step the operators as the UI's timer does, and collect how long each step holds Blender."""
+    """Step the operators as the UI's timer does, and collect how long each step and its update hold Blender."""
     stalls: list[float] = []
     advance = tasks.Task.advance
 
@@ -72,6 +73,7 @@ def _stalls() -> Iterator[list[float]]:
         try:
             return advance(task)
         finally:
+            bpy.context.view_layer.update()
             stalls.append(time.perf_counter() - start)
 
     with patch.object(tasks.Task, "advance", tick):
@@ -100,24 +102,23 @@ def _other_operators(folder: Path) -> Iterator[Figure]:
         yield Figure(name, shown(seconds))
 
 
-def _rigify_human() -> bpy.types.Object:
-    with quietly():
-        bpy.ops.preferences.addon_enable(module="rigify")
-        bpy.ops.object.armature_human_metarig_add()
-        bpy.ops.pose.rigify_generate()
-    return bpy.context.active_object
-
-
-def _writing(rig: bpy.types.Object) -> Figure:
+def _writing(rig: bpy.types.Object) -> Iterator[Figure]:
     def update(_: int) -> None:
         rig.update_tag()
         bpy.context.view_layer.update()
 
-    posing = Posing(Character.of(rig), Options())
+    def write(result: Result) -> None:
+        with counting_updates() as updates:
+            posing.write(result)
+            bpy.context.view_layer.update()
+        counts.append(len(updates))
+
+    posing, counts = Posing(Character.of(rig), Options()), []
     results = preferences.worker().run(Request(inputs.poses(20), target=posing.target))
-    one, write = typical(update, range(20)), median(each(posing.write, results))
-    measured = f"{shown(write)}: {write / one:.1f} updates of {shown(one)}"
-    return Figure("Writing a pose to Rigify", measured, "at most 5 dependency-graph updates", write <= 5 * one)
+    one, seconds, most = typical(update, range(20)), median(each(write, results)), max(counts)
+    yield Figure("Dependency-graph updates in writing a pose to Rigify", f"at most {most}", "at most 5", most <= 5)
+    measured = f"{shown(seconds)}: {seconds / one:.1f} updates of {shown(one)}"
+    yield Figure("The time of that write", measured, "that of 5 updates", seconds <= 5 * one)
 
 
 def _sizes() -> Iterator[Figure]:

@@ -11,9 +11,11 @@ from mathutils.bvhtree import BVHTree
 from ...blender_addon.rig import Character
 from ...blender_addon.rig.objects import meshes_of
 from ...blender_addon.rig.reading import read_armature
+from ...blender_addon.rig.skin import read_skin
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, cross, length
 from ...core.body.skeleton import INDEX, SIDES, other_side
+from ...core.gradual import finished
 from ...core.rigs.skeleton import Skeleton
 
 _NOT_BODY = re.compile("hair|backpack|ribbon", re.IGNORECASE)
@@ -63,7 +65,7 @@ class Skin:
 
     def _read_topology(self) -> tuple[Array, Array]:
         """Triangles, and the role that moves each vertex most: -1 for what is not the body."""
-        rig = read_armature(self._character.armature)
+        rig = read_armature(armature := self._character.armature, finished(read_skin(armature)))
         roles = Skeleton(rig, self._character.bone_map).owners
         graph, triangles, owners = bpy.context.evaluated_depsgraph_get(), [], []
         for obj in (obj.evaluated_get(graph) for obj in self._meshes):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import bpy
 
 from ...core.errors import PosewrightError
+from ...core.gradual import Gradual
 from ...core.request import ENGINES, Request, Source, Target
 from .. import keys, preferences
 from ..posing import Posing
@@ -39,14 +40,15 @@ class PosingOperator(Editing, OnCharacter):
     last_frame = 0
     """Only at this frame can a pose of ours be waiting for a key."""
 
-    def posing(self, identity: int) -> Posing:
+    def posing(self, identity: int) -> Gradual[Posing]:
         """The character with this `session_uid`, as it is now."""
         obj = next((obj for obj in bpy.context.view_layer.objects if obj.session_uid == identity), None)
         if obj is None:
             raise PosewrightError("The character was removed before its pose was ready.")
         if obj.mode == "EDIT":
             raise PosewrightError("The character went into Edit Mode before its pose was ready.")
-        character, PosingOperator.last_frame = Character.of(obj), bpy.context.scene.frame_current
+        character = yield from Character.studied(obj)
+        PosingOperator.last_frame = bpy.context.scene.frame_current
         if bpy.context.scene.tool_settings.use_keyframe_insert_auto:
             keys.check_keyable(character.armature)
         return Posing(character, self.chosen_options(character.armature))

@@ -25,9 +25,8 @@ class KeyPose(OnCharacter):
     bl_options = {"UNDO"}
 
     def steps(self) -> Steps:
-        character = Character.of(bpy.context.active_object)
+        character = yield from Character.studied(bpy.context.active_object)
         keys.key(character.armature, character.channels(), bpy.context.scene.frame_current_final)
-        yield from ()
 
 
 def _libraries(_operator: object, context: bpy.types.Context, _text: str) -> list[str]:
@@ -56,7 +55,7 @@ class SaveAsset(OnCharacter):
         library = bpy.context.preferences.filepaths.asset_libraries.get(self.library)
         if self.library != _THIS_FILE and not (library and library.path):
             raise PosewrightError(f"There is no asset library '{self.library}' with a folder in the preferences.")
-        character = Character.of(bpy.context.active_object)
+        character = yield from Character.studied(bpy.context.active_object)
         armature = character.armature
         channels = selected_channels(character, selected_bones(armature) if self.only_selected else None)
         preview = render(armature, assets.PREVIEW_SIZE, space=character.space)
@@ -64,7 +63,6 @@ class SaveAsset(OnCharacter):
         name = action.name
         place = assets.move_to_library(action, Path(bpy.path.abspath(library.path))) if library else "this file"
         self.report({"INFO"}, f"Saved the pose asset '{name}' in {place}.")
-        yield from ()
 
 
 CLASSES = (KeyPose, SaveAsset)

@@ -24,15 +24,15 @@ class OnePose(PosingOperator):
     def steps(self) -> Steps:
         source, identity = self.origin(), active_identity()
         preferences.worker().start()  # the first time, it starts up while the rig is being studied
-        posing = self.posing(identity)
+        posing = yield from self.posing(identity)
         source = posing.conditioned(source) if isinstance(source, Draw) else source
         engine = getattr(self, "engine", ENGINES[0])
         if posing.options.follow_up:  # what it changes has to be known before it is fitted to the character
             (made,) = yield request([source], engine)
-            source, posing = made.generated, self.posing(identity)
+            source, posing = made.generated, (yield from self.posing(identity))
             posing.follow(source)
         (result,) = yield request([source], engine, posing.target)
-        posing = self.posing(identity)
+        posing = yield from self.posing(identity)
         if posing.options.follow_up:
             posing.follow(result.generated)
         keys.auto_key(posing.character.armature, posing.write(result))
@@ -151,9 +151,8 @@ class Adjust(PosingOperator):
         return "Give the present pose these hands and this gaze"
 
     def steps(self) -> Steps:
-        posing = self.posing(active_identity())
+        posing = yield from self.posing(active_identity())
         keys.auto_key(posing.character.armature, posing.adjust())
-        yield from ()
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False

@@ -46,11 +46,9 @@ def timeline(prompts: list[tuple[int, str]], seed: int, inbetweens: int) -> dict
 class Keying(PosingOperator):
     """Base of the operators that key many frames."""
 
-    def key_poses(
-        self, identity: int, results: dict[int, Result], breakdowns: Collection[int] = ()
-    ) -> Generator[float, Any, None]:
+    def key_poses(self, identity: int, results: dict[int, Result], breakdowns: Collection[int] = ()) -> Steps:
         poses = yield from self._rehearse(identity, results)
-        armature, scene = self.posing(identity).character.armature, bpy.context.scene
+        armature, scene = (yield from self.posing(identity)).character.armature, bpy.context.scene
         others = every_pose(but={armature.pose.bones[bone] for values in poses.values() for bone, _ in values})
         for frame, values in poses.items():
             _set(armature, values)
@@ -59,9 +57,9 @@ class Keying(PosingOperator):
         others.restore()
         self.report({"INFO"}, f"Keyed {len(poses)} poses from frame {min(poses)} to {max(poses)}.")
 
-    def _rehearse(self, identity: int, results: dict[int, Result]) -> Generator[float, Any, dict[int, Values]]:
+    def _rehearse(self, identity: int, results: dict[int, Result]) -> Generator[float | None, Any, dict[int, Values]]:
         """Work out the controls' values at each frame, and leave the scene as it was: keys come last, all or none."""
-        armature, scene = self.posing(identity).character.armature, bpy.context.scene
+        armature, scene = (yield from self.posing(identity)).character.armature, bpy.context.scene
         everyone, before, now = every_pose(), Snapshot(armature.pose.bones), scene.frame_current
         poses: dict[int, Values] = {}
         try:
@@ -69,7 +67,8 @@ class Keying(PosingOperator):
                 yield len(poses) / len(results)
                 before.restore()
                 scene.frame_set(frame)
-                poses[frame] = _get(armature, self.posing(identity).write(result))
+                posing = yield from self.posing(identity)
+                poses[frame] = _get(armature, posing.write(result))
         finally:
             scene.frame_set(now)
             everyone.restore()
@@ -84,7 +83,7 @@ class Sequence(Sampling, Sequencing, Keying):
 
     def steps(self) -> Steps:
         wanted, identity = timeline(self._prompts(), self.seed, self.inbetweens), active_identity()
-        posing = self.posing(identity)
+        posing = yield from self.posing(identity)
         keys.check_keyable(posing.character.armature)
         results = yield request([posing.conditioned(draw) for draw in wanted.values()], self.engine, posing.target)
         poses, breakdowns = dict(zip(wanted, results, strict=True)), {f for f, draw in wanted.items() if draw.towards}

@@ -49,7 +49,8 @@ class Variations(Prompted, FollowUp, Count, PosingOperator):
         return "Make another set, with the next seed" if properties.is_property_set("seed") else cls.__doc__ or ""
 
     def steps(self) -> Steps:
-        wanted, posing = draws(self.prompt, self.seed, self.count * _SURPLUS), self.posing(active_identity())
+        wanted = draws(self.prompt, self.seed, self.count * _SURPLUS)
+        posing = yield from self.posing(active_identity())
         apart = 0 if self.follow_up or self.only_selected else _APART  # a push would move what has to stay
         results = yield request([posing.conditioned(draw) for draw in wanted], self.engine)
         yield from _show([result.generated for result in results], self.count, apart)

@@ -11,6 +11,7 @@ from ...core.body.body import Body
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, length
 from ...core.errors import PosewrightError
+from ...core.gradual import Gradual, finished
 from ...core.rigs import standing
 from ...core.rigs.armature import Posture
 from ...core.rigs.controls import PLACED, UNTURNED, Controls, roles_driven, side_of_finger
@@ -42,6 +43,11 @@ class Character:
     @classmethod
     def of(cls, obj: bpy.types.Object | None) -> "Character":
         """From an armature, or a mesh that stands for one. Changes nothing."""
+        return finished(cls.studied(obj))
+
+    @classmethod
+    def studied(cls, obj: bpy.types.Object | None) -> Gradual["Character"]:
+        """`of`, with pauses where the rig is new. The scene must not be edited during them."""
         armature = armature_of(obj)
         if armature is None:
             raise PosewrightError("Select a character: its armature, or a mesh that the armature moves.")
@@ -49,7 +55,7 @@ class Character:
         armature = leader_of(armature)
         try:
             _check(armature)
-            return cls(armature, study_of(armature))
+            return cls(armature, (yield from study_of(armature)))
         except PosewrightError as error:
             raise PosewrightError(f"'{armature.name}' cannot be posed: {error}.") from None
 

@@ -1,6 +1,8 @@
 """The objects that make up a character."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
 
@@ -29,6 +31,25 @@ def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
     others = {other for found in movers.values() for other in found if other and other.pose and other != armature}
     own = {armature, *(other for other in others if leader_of(other) == armature)}
     return [mesh for mesh in meshes if movers[mesh] & own]
+
+
+@contextmanager
+def stand_in(armature: bpy.types.Object) -> Iterator[bpy.types.Object]:
+    """A hidden copy to experiment on: it has the rig's mechanisms, follows no action and deforms nothing."""
+    copy, data = armature.copy(), armature.data.copy()
+    try:
+        copy.name, copy.data, copy.hide_viewport, data.pose_position = ".Posewright", data, False, "POSE"
+        if animation := copy.animation_data:
+            animation.use_tweak_mode = animation.use_nla = False
+            animation.action = None
+            for target in (t for curve in animation.drivers for each in curve.driver.variables for t in each.targets):
+                if target.id == armature.data:
+                    target.id = data
+        bpy.context.scene.collection.objects.link(copy)
+        copy.hide_set(True)
+        yield copy
+    finally:
+        bpy.data.batch_remove([copy, data])
 
 
 def _deformers(obj: bpy.types.Object) -> list[bpy.types.Object]:

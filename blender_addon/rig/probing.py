@@ -1,7 +1,6 @@
-"""Find the controls of any rig by nudging each bone and watching the deforming ones. Nothing is left changed."""
+"""Find the controls of any rig by nudging each bone and watching the deforming ones, on a copy of it."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import replace
 
 import bpy
@@ -10,6 +9,7 @@ from mathutils import Matrix
 
 from ...core.body.rotations import Array, angle_between, cross, length, to_rotvec, unit
 from ...core.errors import PosewrightError
+from ...core.gradual import Gradual
 from ...core.rigs.armature import Posture
 from ...core.rigs.controls import Control, Controls, Handling, direct_controls, merged
 from ...core.rigs.fit import Fit
@@ -18,8 +18,8 @@ from ...core.rigs.responses import HIDDEN, Chooser, Response, limb_bone_at, swiv
 from ...core.rigs.skeleton import LIMBS
 from .channels import Snapshot, can_move, can_turn
 from .mechanisms import Mechanisms, switched
-from .objects import meshes_of
-from .reading import read_posture, rest_matrices, setting
+from .objects import stand_in
+from .reading import read_posture, rest_matrices
 
 _TURN = 0.3
 _MOVE = 0.07
@@ -28,11 +28,16 @@ _REACHES = (1.03, 1.015, 1.007, 1.0, 0.99, 0.97, 0.92, 0.8, 0.6, 0.4, 0.2)
 """Distances of an IK target, as shares of its limb's length."""
 
 
-def find_handling(armature: bpy.types.Object, fit: Fit) -> Handling:
+def find_handling(armature: bpy.types.Object, fit: Fit) -> Gradual[Handling]:
     mechanisms, skeleton = Mechanisms(armature), fit.skeleton
     bones = mechanisms.bones
     if mechanisms.upstream(skeleton.lineage) & mechanisms.constrained:
-        handling = _Probe(armature, fit, mechanisms).run()
+        yield
+        with stand_in(armature) as copy:
+            yield
+            bpy.context.view_layer.update()
+            yield
+            handling = yield from _Probe(copy, fit).run()
     else:
         free = {bone for bone in skeleton.tree.order if bone not in mechanisms.constrained and can_turn(bones[bone])}
         movable, inherits = np.array([(can_move(bone), bone.bone.use_inherit_rotation) for bone in bones]).T
@@ -48,7 +53,8 @@ def find_handling(armature: bpy.types.Object, fit: Fit) -> Handling:
 
 
 class _Probe:
-    def __init__(self, armature: bpy.types.Object, fit: Fit, mechanisms: Mechanisms) -> None:
+    def __init__(self, armature: bpy.types.Object, fit: Fit) -> None:
+        mechanisms = Mechanisms(armature)
         self.armature, self.skeleton, self.mechanisms, self.placer = armature, fit.skeleton, mechanisms, Placer(fit)
         self.bones, self.rest, self.step = mechanisms.bones, rest_matrices(armature), _MOVE * fit.body.leg_length
         self.relevant = mechanisms.upstream([*self.placer.bones, *self.placer.fingers])
@@ -62,21 +68,16 @@ class _Probe:
         self.in_limbs = [bone for bone in self.ranks if not self.downstream[bone][trunk].any()]
         self.handling = Handling({}, probed=True)
 
-    def run(self) -> Handling:
-        with ExitStack() as stack:
-            stack.enter_context(setting(self.armature.data, "pose_position", "POSE"))
-            for modifier in (modifier for mesh in meshes_of(self.armature) for modifier in mesh.modifiers):
-                stack.enter_context(setting(modifier, "show_viewport", False))
-            stack.callback(Snapshot(self.bones[bone] for bone in self.ranks).restore)
-            for bone, rank in self.ranks.items():
-                if rank < HIDDEN:
-                    self.bones[bone].matrix_basis = Matrix()
-            found, responses = [], dict[int, Response]()
-            for values in self.mechanisms.settings(self.relevant):
-                with switched(values):
-                    responses |= self._responses(self.in_limbs if responses else list(self.ranks))
-                    controls = Chooser(self.placer, responses, self.ranks).choose()
-                    found.append(controls | self._study_ik(controls))
+    def run(self) -> Gradual[Handling]:
+        for bone, rank in self.ranks.items():
+            if rank < HIDDEN:
+                self.bones[bone].matrix_basis = Matrix()
+        found, responses = [], dict[int, Response]()
+        for values in self.mechanisms.settings(self.relevant):
+            with switched(values):
+                responses |= yield from self._responses(self.in_limbs if responses else list(self.ranks))
+                controls = Chooser(self.placer, responses, self.ranks).choose()
+                found.append(controls | (yield from self._study_ik(controls)))
         return replace(self.handling, controls=merged(found) | self._links())
 
     def _batches(self, bones: list[int]) -> Iterator[list[int]]:
@@ -90,7 +91,8 @@ class _Probe:
             yield batch
             bones = [bone for bone in bones if bone not in batch]
 
-    def _evaluated(self, nudges: dict[int, Matrix]) -> Posture:
+    def _evaluated(self, nudges: dict[int, Matrix]) -> Gradual[Posture]:
+        yield
         snapshot = Snapshot(self.bones[bone] for bone in nudges)
         for bone, nudge in nudges.items():
             self.bones[bone].matrix_basis @= nudge
@@ -108,15 +110,16 @@ class _Probe:
             if can_move(self.bones[bone])
         }
 
-    def _responses(self, bones: list[int]) -> dict[int, Response]:
-        base, responses = self._evaluated({}), {}
+    def _responses(self, bones: list[int]) -> Gradual[dict[int, Response]]:
+        base, responses = (yield from self._evaluated({})), {}
         middle = base.heads[self.skeleton.bones["hips"]] - self.step * self.placer.fit.axes[2]
         for batch in self._batches(bones):
             moves = {bone: unit(middle - base.heads[bone]) * self.step for bone in batch}
             axes = {bone: self.bones[bone].lock_rotation for bone in batch if can_turn(self.bones[bone])}
             free = {bone: next(axis for axis in (0, 2, 1) if not locks[axis]) for bone, locks in axes.items()}
-            turned = self._evaluated({bone: Matrix.Rotation(_TURN, 4, "XYZ"[axis]) for bone, axis in free.items()})
-            moved = self._evaluated(self._moves(moves))
+            turns = {bone: Matrix.Rotation(_TURN, 4, "XYZ"[axis]) for bone, axis in free.items()}
+            turned = yield from self._evaluated(turns)
+            moved = yield from self._evaluated(self._moves(moves))
             for bone in batch:
                 turn = base.turns[bone] @ self.rest[bone, :3, free.get(bone, 0)] * _TURN
                 response = Response.of(base, turned, turn, moved, moves[bone], self.downstream[bone])
@@ -124,7 +127,7 @@ class _Probe:
                 responses[bone] = response
         return responses
 
-    def _study_ik(self, controls: Controls) -> Controls:
+    def _study_ik(self, controls: Controls) -> Gradual[Controls]:
         """Bend every IK limb: note its hinge and its give, and see what swings its middle joint round."""
         rest = self.rest[:, :3, 3]
         effectors = {control.bone: bone for bone, control in controls.items() if control.kind == "effector"}
@@ -146,10 +149,17 @@ class _Probe:
             }
             return self._moves({effectors[end]: move for end, move in moves.items()})
 
-        samples = np.array([self._evaluated(reaching(share)).heads for share in _REACHES])
-        first, second = (self._evaluated(reaching(0.7)).turns for _ in range(2))
+        postures = []
+        for share in (*_REACHES, 0.7, 0.7):
+            postures.append((yield from self._evaluated(reaching(share))))
+        samples, first, second = (
+            np.array([each.heads for each in postures[:-2]]),
+            postures[-2].turns,
+            postures[-1].turns,
+        )
         self.handling = replace(self.handling, drifts=self.handling.drifts or bool(np.abs(first - second).max() > 1e-3))
-        resting, base = self._evaluated({}), self._evaluated(reaching(0.75))
+        resting = yield from self._evaluated({})
+        base = yield from self._evaluated(reaching(0.75))
         moves: dict[int, tuple[Array, list[int]]] = {}
         for role, joints in limbs.items():
             segments = np.diff(samples[:, joints], axis=1)
@@ -169,10 +179,10 @@ class _Probe:
             }
         claims: dict[int, list[int]] = {}
         for batch in self._batches(list(moves)):
-            shifted = self._evaluated(reaching(0.75) | self._moves({bone: moves[bone][0] for bone in batch})).heads
+            shifted = yield from self._evaluated(reaching(0.75) | self._moves({bone: moves[bone][0] for bone in batch}))
             for bone in batch:
                 joints = moves[bone][1]
-                if swivels(base.heads[joints], shifted[joints]):
+                if swivels(base.heads[joints], shifted.heads[joints]):
                     claims.setdefault(joints[1], []).append(bone)
         poles = {min(rivals, key=self.ranks.__getitem__): middle for middle, rivals in claims.items()}
         targets = self.mechanisms.ik_targets

@@ -8,16 +8,18 @@ import numpy as np
 from ...core.body.body import Body
 from ...core.body.rotations import Array, unit
 from ...core.errors import PosewrightError
+from ...core.gradual import Gradual
 from ...core.rigs.armature import Armature
 from ...core.rigs.controls import Handling
 from ...core.rigs.fit import Fit
-from ...core.rigs.mapper import BoneMap, map_bones
+from ...core.rigs.mapper import BoneMap, mapping
 from ...core.rigs.placing import Placer
 from ...core.rigs.skeleton import REQUIRED
 from ...core.transfer.volume import fitted_body
 from .probing import find_handling
-from .reading import read_armature, rest_matrices, rig_signature, skin_signature
+from .reading import read_armature, rest_matrices, rig_signature
 from .record import Record
+from .skin import read_skin, skin_signature
 
 _KEPT = 16
 
@@ -38,11 +40,11 @@ class Study:
 _studies: dict[object, Study] = {}
 
 
-def study_of(armature: bpy.types.Object) -> Study:
+def study_of(armature: bpy.types.Object) -> Gradual[Study]:
     record, signature = Record.of(armature), rig_signature(armature)
     key = armature.session_uid, signature, tuple(record.edits.items()), skin_signature(armature)
     if key not in _studies:
-        _studies[key] = _study(armature, record, signature)
+        _studies[key] = yield from _study(armature, record, signature)
         if len(_studies) > _KEPT:
             del _studies[next(iter(_studies))]
     return _studies[key]
@@ -52,27 +54,35 @@ def forget() -> None:
     _studies.clear()
 
 
-def _study(armature: bpy.types.Object, record: Record, signature: str) -> Study:
-    rig = read_armature(armature)
+def _study(armature: bpy.types.Object, record: Record, signature: str) -> Gradual[Study]:
+    yield
+    rig = read_armature(armature, (yield from read_skin(armature)))
+    yield
     up = unit(np.linalg.solve(np.array(armature.matrix_world)[:3, :3], [0, 0, 1]))
     fresh = record.handling if record.signature == signature else None
-    bones = record.bones if fresh else _mapped(rig, record.edits, up)
+    bones = record.bones if fresh else (yield from _mapped(rig, record.edits, up))
+    yield
     fit = Fit(rig, bones, up, fresh.hinges if fresh else None)
-    handling = fresh or find_handling(armature, fit)
+    yield
+    handling = fresh or (yield from find_handling(armature, fit))
+    yield
     if handling.hinges and not fresh:
         fit = Fit(rig, bones, up, handling.hinges)
     free = {control.bone for control in handling.controls.values() if control.kind in ("turn", "carry")}
     record = replace(record, signature=signature, bones=bones, handling=handling)
     placer = Placer(fit, free)
+    yield
+    body = yield from fitted_body(placer)
+    yield
     bpy.context.view_layer.update()
-    return Study(record, handling, placer, fitted_body(placer), rest_matrices(armature))
+    return Study(record, handling, placer, body, rest_matrices(armature))
 
 
-def _mapped(rig: Armature, edits: BoneMap, up: Array) -> BoneMap:
+def _mapped(rig: Armature, edits: BoneMap, up: Array) -> Gradual[BoneMap]:
     """The animator's entries over the automatic ones. Those for bones that have gone no longer count."""
     edits = {role: name for role, name in edits.items() if not name or name in rig.index}
     try:
-        found = map_bones(rig, up)
+        found = yield from mapping(rig, up)
     except PosewrightError:
         if not all(edits.get(role) for role in REQUIRED):
             raise

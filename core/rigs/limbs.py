@@ -11,15 +11,18 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from ..body.rotations import angle_between, length
+from ..gradual import Gradual
 from .armature import Armature
 from .names import Hint, read_names
-from .tree import anatomy
+from .tree import Tree
 
 _NAME_WEIGHT = 1.5
 _WIDEST = 5
 """A limb goes on through one of so many longest children."""
 _DEEPEST = 16
 """No wrist or ankle is more bones than this from the torso."""
+_Places = tuple[int, int | None, int | None]
+"""Where on a path down a branch the upper bone, the lower bone and the hand or foot are."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,8 @@ def oddity(value: float, usual: float, spread: float) -> float:
 class Evidence:
     """What is known of each bone of the body."""
 
-    def __init__(self, armature: Armature) -> None:
-        self.armature, self.heads = armature, armature.heads
-        self.tree = anatomy(armature)
+    def __init__(self, armature: Armature, tree: Tree) -> None:
+        self.armature, self.heads, self.tree = armature, armature.heads, tree
         self.hints: list[Hint] = read_names(armature)
         self.points = [tuple(head) for head in armature.heads.tolist()]
         self.far = armature.tips.copy()
@@ -83,33 +85,38 @@ class Evidence:
         return bool(self.mass[bone] < 0.05 and len(self.armature.skin.points))
 
 
-def read_limb(evidence: Evidence, branch: int, kind: Kind, midline: tuple[float, ...]) -> Limb:
+def read_limb(evidence: Evidence, branch: int, kind: Kind, midline: tuple[float, ...]) -> Gradual[Limb]:
     """The best reading of a branch. `midline` is the point between it and its mirror image."""
-    readings = [_score(evidence, path, joints, kind, midline) for path, joints in _readings(evidence, branch)]
+    readings = []
+    for path in _paths(evidence, branch):
+        yield
+        end_oddity = _end_oddity(evidence, path, kind) if len(path) > 1 else 0
+        readings += [_score(evidence, path, places, kind, midline, end_oddity) for places in _places(evidence, path)]
     return max(readings, key=lambda limb: limb.score)
 
 
-def _readings(evidence: Evidence, branch: int) -> Iterator[tuple[list[int], tuple[int, int | None, int | None]]]:
-    """Paths down the branch, each with the places on it of the upper bone, the lower bone and the hand or foot."""
+def _paths(evidence: Evidence, branch: int) -> list[list[int]]:
     paths = [[branch]]
     for path in paths:
-        last = len(path) - 1
         if len(path) < _DEEPEST and evidence.reach[path[-1]] > 0.12 * evidence.reach[branch]:
             longest = sorted(evidence.tree.children[path[-1]], key=lambda child: -evidence.reach[child])[:_WIDEST]
             paths.extend([*path, child] for child in longest)
-        for upper, lower in combinations(range(last), 2):
-            if upper <= 4 and max(lower - upper, last - lower) <= 7:
-                yield path, (upper, lower, last)
-        if last <= 2 and evidence.depth[path[-1]] <= 2:
-            yield path, (last, None, None)
-            if last:
-                yield path, (last - 1, last, None)
-                yield path, (last - 1, None, last)
+    return paths
 
 
-def _score(
-    evidence: Evidence, path: list[int], places: tuple[int, int | None, int | None], kind: Kind, midline: tuple
-) -> Limb:
+def _places(evidence: Evidence, path: list[int]) -> Iterator[_Places]:
+    last = len(path) - 1
+    for upper, lower in combinations(range(last), 2):
+        if upper <= 4 and max(lower - upper, last - lower) <= 7:
+            yield upper, lower, last
+    if last <= 2 and evidence.depth[path[-1]] <= 2:
+        yield last, None, None
+        if last:
+            yield last - 1, last, None
+            yield last - 1, None, last
+
+
+def _score(evidence: Evidence, path: list[int], places: _Places, kind: Kind, midline: tuple, end_oddity: float) -> Limb:
     upper = path[places[0]]
     lower, end = (None if place is None else path[place] for place in places[1:])
     reach, distance = evidence.reach, evidence.distance
@@ -125,7 +132,7 @@ def _score(
     if lower is not None:
         score -= 1.5 * oddity(lengths[1] / lengths[0], 0.97, 0.22)
     if end is not None:
-        score -= _end_oddity(evidence, path, end, total, kind) + 0.5 * (evidence.named(path[-2], kind.parts[2]) > 1)
+        score -= end_oddity + 0.8 * oddity(reach[end] / total, kind.end, 0.55)
     for part, bone in zip(kind.parts, (upper, lower, end), strict=True):
         if bone is not None:
             score += evidence.named(bone, part) - 3 * evidence.bare(bone) + 0.1 * evidence.armature.skinned[bone]
@@ -137,8 +144,9 @@ def _score(
     return Limb(score, path[0], upper, lower, end, total)
 
 
-def _end_oddity(evidence: Evidence, path: list[int], end: int, total: float, kind: Kind) -> float:
-    cost = 0.8 * oddity(evidence.reach[end] / total, kind.end, 0.55)
+def _end_oddity(evidence: Evidence, path: list[int], kind: Kind) -> float:
+    """Of the path's last bone as a hand or a foot."""
+    end, cost = path[-1], 0.5 * (evidence.named(path[-2], kind.parts[2]) > 1)
     if kind is ARM:  # Fingers fan out from the hand, and from nothing above it.
         fans = [sum(evidence.depth[child] > 1 for child in evidence.tree.children[bone]) for bone in path[-3:]]
         return cost - 0.5 * min(max(fans[-1] - 1, 0), 3) + 1.5 * (max(fans[:-1]) > 3)

@@ -9,10 +9,12 @@ import numpy as np
 from ..body.rotations import Array, angle_between, cross, dot, length, unit
 from ..body.skeleton import FORWARD, ROLES, SIDES, UP
 from ..errors import PosewrightError
+from ..gradual import Gradual, finished
 from .armature import NO_SKIN, Armature
 from .fingers import find_fingers
 from .limbs import ARM, LEG, Evidence, Kind, Limb, oddity, read_limb
 from .names import FINGERS
+from .tree import anatomy
 
 BoneMap = dict[str, str]
 """Role -> the name of its first bone. A role that the rig lacks is absent."""
@@ -44,16 +46,23 @@ class _Pair:
 
 def map_bones(armature: Armature, up_hint: Array = UP) -> BoneMap:
     """Raises PosewrightError, with the reason, for a skeleton that is not a humanoid."""
+    return finished(mapping(armature, up_hint))
+
+
+def mapping(armature: Armature, up_hint: Array) -> Gradual[BoneMap]:
     if armature.deforms.sum() < 5 or not armature.size > 0:
         raise PosewrightError("it has too few bones for a torso, two arms and two legs")
-    evidence = Evidence(armature)
-    legs, arms = _pairs(evidence)
+    tree = anatomy(armature)
+    yield
+    evidence = Evidence(armature, tree)
+    legs, arms = yield from _pairs(evidence)
     scored = ((_body_score(evidence, leg, arm, up_hint), leg, arm) for leg in legs for arm in arms)
     bodies = sorted((body for body in scored if body[0] > -40), key=lambda body: -body[0])[:_SHORTLIST]
     if not bodies:
         if armature.skinned.any():  # The mesh may cover only a part of the body.
-            return map_bones(replace(armature, skin=NO_SKIN), up_hint)
+            return (yield from mapping(replace(armature, skin=NO_SKIN), up_hint))
         raise PosewrightError("it has no pair of arms above a pair of legs")
+    yield
     _, leg, arm = max(bodies, key=lambda body: body[0] + np.clip((_head(evidence, *body[1:]) or (-4,))[0], -4, 2))
     if angle_between(arm.centre - leg.centre, leg.centre - leg.far) > _STEEPEST_SPINE:
         raise PosewrightError("its spine lies across its legs, as an animal's does")
@@ -71,7 +80,7 @@ def map_bones(armature: Armature, up_hint: Array = UP) -> BoneMap:
     return {role: armature.names[bone] for role in MAP_ROLES if (bone := bones.get(role)) is not None}
 
 
-def _pairs(evidence: Evidence) -> tuple[list[_Pair], list[_Pair]]:
+def _pairs(evidence: Evidence) -> Gradual[tuple[list[_Pair], list[_Pair]]]:
     """The likeliest pairs of legs, and of arms."""
     found: dict[Kind, list[_Pair]] = {LEG: [], ARM: []}
     for parent in evidence.tree.order:
@@ -82,7 +91,8 @@ def _pairs(evidence: Evidence) -> tuple[list[_Pair], list[_Pair]]:
         for a, b in _mirror_images(evidence, parent, long[:_MOST_BRANCHES]):
             midline = tuple((evidence.heads[a] + evidence.heads[b]) / 2)
             for kind, pairs in found.items():
-                first, second = (read_limb(evidence, branch, kind, midline) for branch in (a, b))
+                first = yield from read_limb(evidence, a, kind, midline)
+                second = yield from read_limb(evidence, b, kind, midline)
                 score = first.score + second.score - 2 * oddity(first.length / second.length, 1, 0.06)
                 starts, far = evidence.heads[[first.upper, second.upper]], evidence.far[[first.upper, second.upper]]
                 pairs.append(_Pair(score, parent, (first, second), starts.mean(0), starts[0] - starts[1], far.mean(0)))

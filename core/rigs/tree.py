@@ -5,6 +5,7 @@ mechanisms or from nothing, and the tree has to be put together from their posit
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -54,6 +55,7 @@ def hierarchy(armature: Armature) -> Tree:
     return Tree(dict(enumerate(armature.parents.tolist())))
 
 
+@lru_cache(maxsize=1)
 def anatomy(armature: Armature) -> Tree:
     forest = _pieces(armature)
     parents, roots = dict(forest.parents), forest.children[-1]

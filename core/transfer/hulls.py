@@ -85,11 +85,11 @@ def outermost(points: Array, count: int) -> Array:
     """
     directions = sphere(4 * count).astype(np.float32)
     shapes = points.reshape(-1, *points.shape[-2:]).astype(np.float32)
-    extents = (directions @ shapes.swapaxes(1, 2)).reshape(-1, shapes.shape[1])
-    candidates, furthest = np.unique(extents.argmax(1), return_inverse=True)
+    tops = np.concatenate([(directions @ shape.T).argmax(1) for shape in shapes])
+    candidates, furthest = np.unique(tops, return_inverse=True)
     if len(candidates) <= count:
         return np.resize(candidates, count)
-    extents = extents.T[candidates]
+    extents = np.hstack(list(shapes[:, candidates] @ directions.T))
     shortfalls = extents.max(0) - extents
     chosen = list(furthest[:6])
     short = shortfalls[chosen].min(0)

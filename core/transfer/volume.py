@@ -9,6 +9,7 @@ from ..body.body import CAPSULES, Body, Flesh
 from ..body.pose import Pose
 from ..body.rotations import Array, from_rotvec, inverse, rotate
 from ..body.skeleton import HAND_SHAPES, INDEX, ROLES, SIDES, TORSO
+from ..gradual import Gradual
 from ..rigs.armature import Skin
 from ..rigs.placing import Placer
 from .hulls import outermost
@@ -31,7 +32,7 @@ _FULL_BEND = np.radians([_BENDS.get(role, _BENDS.get(role.split(".")[0], (0, 0, 
 _FLEXED = Pose.from_local(from_rotvec([share * _FULL_BEND for share in (0, 0.6, 1)]), np.zeros((3, 3)))
 
 
-def fitted_body(placer: Placer) -> Body:
+def fitted_body(placer: Placer) -> Gradual[Body]:
     """The rig's body, with the flesh of its mesh and capsules to match. What has no mesh keeps its default shape."""
     skeleton, body = placer.fit.skeleton, placer.fit.body
     body = replace(body, missing=tuple(role for role in _LIMB_ROLES if role not in skeleton.bones))
@@ -43,13 +44,15 @@ def fitted_body(placer: Placer) -> Body:
     np.add.at(weights, (np.arange(len(owners))[:, None], owners), skin.weights)
     # A row is a point, its weights, and the vertex that it is (-1 for none).
     rows = np.column_stack([_in_t_pose(placer, skin), weights, np.arange(len(owners))])
+    yield
     parts = _parts(rows, weights.argmax(1), body)
 
     default = capsule_flesh(body)
     table = np.concatenate([default.points, np.eye(len(ROLES))[default.joints[..., 0]]], axis=-1)
     hands = default.hands.copy()
     for name, part in parts.items():
-        shapes = _shaped(placer, skin, part) if PARTS[name] in HANDS else _flexed(part, body)
+        yield
+        shapes = (yield from _shaped(placer, skin, part)) if PARTS[name] in HANDS else _flexed(part, body)
         chosen = outermost(shapes, POINTS)
         table[PARTS[name]] = part[chosen, :-1]
         if PARTS[name] in HANDS:
@@ -95,12 +98,14 @@ def _flexed(rows: Array, body: Body) -> Array:
     return (moved * weights.T[joints, :, None]).sum(1)
 
 
-def _shaped(placer: Placer, skin: Skin, hand: Array) -> Array:
+def _shaped(placer: Placer, skin: Skin, hand: Array) -> Gradual[Array]:
     """(hand shapes, n, 3)"""
     vertices = hand[:, -1].astype(int)
     own, shapes = skin.subset(vertices[vertices >= 0]), np.stack([hand[:, :3]] * len(HAND_SHAPES))
     if any(fingers.bones for fingers in placer.hands):
-        shapes[:, vertices >= 0] = [_in_t_pose(placer, own, shape) for shape in HAND_SHAPES]
+        for points, shape in zip(shapes, HAND_SHAPES, strict=True):
+            points[vertices >= 0] = _in_t_pose(placer, own, shape)
+            yield
     return shapes
 
 

@@ -10,6 +10,7 @@ import pytest
 import posewright
 from posewright.blender_addon import preferences, tasks
 from posewright.blender_addon.operators.base import PosingOperator, request
+from posewright.blender_addon.rig import Character
 from posewright.core.errors import PosewrightError
 from posewright.core.request import draws
 
@@ -79,7 +80,7 @@ def test_a_character_deleted_in_mid_request(mannequin):
     bpy.data.objects.remove(mannequin.armature)
     ops.add_mannequin()  # takes its name
     with pytest.raises(PosewrightError, match="was removed"):
-        PosingOperator.posing(SimpleNamespace(), identity)
+        next(PosingOperator.posing(SimpleNamespace(), identity))
 
 
 def undo():
@@ -105,6 +106,33 @@ def test_an_interruption_ends_the_request(empty_scene, interrupt):
     assert task.cancelled
     assert tasks.Task.running is None
     assert preferences.worker().pid is None
+
+
+def paused_in_probing(armature):
+    """A task that has been stepped as by the UI, up to the time when it has put its stand-in into the scene."""
+    task, objects = tasks.Task(Character.studied(armature)), len(bpy.data.objects)
+    while len(bpy.data.objects) == objects:
+        assert not task.advance()
+    return task
+
+
+def test_saving_while_a_rig_is_studied_saves_nothing_of_ours(control_rig, tmp_path):
+    before = state(control_rig)
+    task = paused_in_probing(control_rig.armature)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    assert task.cancelled
+    assert state(control_rig) == before
+    bpy.ops.wm.revert_mainfile()
+    assert bpy.data.objects.keys() == before[1]
+
+
+def test_a_character_deleted_while_it_is_studied(control_rig):
+    task, left = paused_in_probing(control_rig.armature), len(bpy.data.objects) - 2
+    bpy.data.objects.remove(control_rig.armature)
+    with pytest.raises(PosewrightError, match="was removed"):
+        while not task.advance():
+            pass
+    assert len(bpy.data.objects) == left
 
 
 def test_a_stored_pose_from_another_version_or_damaged(mannequin, poses):

@@ -11,7 +11,7 @@ from posewright.benchmarks.rigs import (
     rigify_map,
     switch_rigify,
 )
-from posewright.blender_addon.rig import Character, probing
+from posewright.blender_addon.rig import Character, probing, study
 from posewright.core.errors import PosewrightError
 from posewright.core.rigs.skeleton import LIMBS
 
@@ -183,3 +183,42 @@ def test_a_limb_that_no_bone_moves_is_refused(empty_scene):
     with pytest.raises(PosewrightError, match=r"turns 'Arm1\.L'"):
         Character.of(armature)
     assert channels(armature) == before
+
+
+def everything(armature):
+    return channels(armature), sacred(armature), [len(ids) for ids in (bpy.data.meshes, bpy.data.armatures)]
+
+
+def test_no_pause_of_a_study_shows_the_rig_changed_and_a_cancelled_one_leaves_nothing(empty_scene):
+    armature, _ = home_made_rig("ik_fk_switch")
+    hand = armature.pose.bones["bArm3.L"]
+    hand.keyframe_insert("location")
+    bpy.context.view_layer.update()
+    hand.location.x = 0.25  # not keyed
+    before, pauses = everything(armature), 0
+    for _ in Character.studied(armature):
+        pauses += 1
+        assert channels(armature) == before[0]
+        assert hand["ik_fk_switch"] == 0
+    assert pauses > 50
+    assert everything(armature) == before
+    for stop in range(1, pauses, 23):
+        study.forget()
+        work = Character.studied(armature)
+        for _ in range(stop):
+            next(work)
+        work.close()
+        assert everything(armature) == before
+
+
+def test_a_switch_on_the_armatures_data_is_found(empty_scene):
+    armature, bones = home_made_rig("ik_fk_switch")
+    armature.data["ik_fk"] = 0.0
+    for curve in armature.animation_data.drivers:
+        target = curve.driver.variables[0].targets[0]
+        target.id_type = "ARMATURE"
+        target.id, target.data_path = armature.data, '["ik_fk"]'
+    character = Character.of(armature)
+    armature.data["ik_fk"] = 1.0
+    armature.data.update_tag()
+    assert_takes_poses(character, bones)

@@ -1,0 +1,112 @@
+"""A character's meshes as points with their weights, in the armature's own space."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.body.rotations import Array
+from ...core.gradual import Gradual
+from ...core.rigs.armature import Skin
+from .objects import meshes_of
+from .reading import floats
+
+_SAMPLE = 12_000
+"""Vertices whose weights are read: Python reads them one by one."""
+_CHUNK = 500
+_INFLUENCES = 4
+_NO_ROWS = np.zeros((0, 3 + 2 * _INFLUENCES))
+"""A row is a point, and then a weight and a bone for each influence, strongest first."""
+
+
+def read_skin(armature: bpy.types.Object) -> Gradual[Skin]:
+    """From the meshes as they are seen in rest position: with shape keys, mirrors and masks."""
+    index = {name: bone for bone, name in enumerate(armature.data.bones.keys())}
+    deforming = {bone.name: index[bone.name] for bone in armature.data.bones if bone.use_deform}
+    skinned, hanging = [_NO_ROWS], [_NO_ROWS]
+    with _resting_meshes(armature) as meshes:
+        share = _SAMPLE / max(sum(len(mesh.vertices) for _, mesh, _ in meshes), 1)
+        for obj, mesh, matrix in meshes:
+            groups = {group.index: deforming[group.name] for group in obj.vertex_groups if group.name in deforming}
+            points = floats(mesh.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3]
+            sample = _sample(points, share)
+            for chunk in (sample[start : start + _CHUNK] for start in range(0, len(sample), _CHUNK)):
+                yield
+                if groups:
+                    weights = [_weights(mesh.vertices[vertex], groups) for vertex in chunk]
+                    skinned.append(np.hstack([points[chunk], weights]))
+                elif obj.parent_bone in index:
+                    hanging.append(np.hstack([points[chunk], [_strongest([(1, index[obj.parent_bone])])] * len(chunk)]))
+    rows = np.concatenate(skinned)
+    rows = rows[rows[:, 3] > 0]
+    if len(np.unique(rows[:, 4])) <= 5:  # Things that hang from bones are props, unless they are all there is.
+        rows = np.concatenate([rows, *hanging])
+    shares = rows[:, 3::2]
+    return Skin(rows[:, :3], rows[:, 4::2].astype(int), shares / shares.sum(1, keepdims=True))
+
+
+def skin_signature(armature: bpy.types.Object) -> tuple:
+    """A cheap sample of the meshes: enough to notice remodelling, reweighting and morphing."""
+    facts: list[object] = []
+    for obj in meshes_of(armature):
+        vertices, keys = obj.data.vertices, obj.data.shape_keys
+        sample = (vertices[index] for index in range(0, len(vertices), len(vertices) // 16 + 1))
+        facts += (len(vertices), *((*v.co, *(group.weight for group in v.groups)) for v in sample))
+        facts += (*obj.vertex_groups.keys(), *((m.type, m.show_viewport) for m in obj.modifiers), obj.parent_bone)
+        if keys and not keys.animation_data:
+            facts += (key.value for key in keys.key_blocks)
+        if obj.parent_type != "BONE":
+            facts += np.round(armature.matrix_world.inverted_safe() @ obj.matrix_world, 3).ravel().tolist()
+    return tuple(facts)
+
+
+@contextmanager
+def _resting_meshes(armature: bpy.types.Object) -> Iterator[list[tuple[bpy.types.Object, bpy.types.Mesh, Array]]]:
+    """Each object with a copy of its evaluated mesh, and the matrix from that to the armature."""
+    objects, meshes = meshes_of(armature), []
+    try:
+        with ExitStack() as stack:
+            stack.enter_context(_setting(armature.data, "pose_position", "REST"))
+            for modifier in (modifier for obj in objects for modifier in obj.modifiers if modifier.type == "ARMATURE"):
+                stack.enter_context(_setting(modifier, "show_viewport", False))
+            graph = bpy.context.evaluated_depsgraph_get()
+            for obj in objects:
+                resting = obj.evaluated_get(graph)
+                matrix = np.array(armature.matrix_world.inverted_safe() @ resting.matrix_world)
+                meshes.append((obj, bpy.data.meshes.new_from_object(resting), matrix))
+        yield meshes
+    finally:
+        bpy.data.batch_remove([mesh for _, mesh, _ in meshes])
+
+
+@contextmanager
+def _setting(owner: Any, name: str, value: object) -> Iterator[None]:
+    """A property at another value for a while."""
+    before = getattr(owner, name)
+    if before != value:
+        setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        if before != value:
+            setattr(owner, name, before)
+
+
+def _weights(vertex: bpy.types.MeshVertex, bones: dict[int, int]) -> list[float]:
+    pairs = [(group.weight, bones[group.group]) for group in vertex.groups if group.group in bones and group.weight > 0]
+    return _strongest(sorted(pairs, reverse=True) or [(0, 0)])
+
+
+def _strongest(pairs: list[tuple[float, int]]) -> list[float]:
+    return [number for pair in (pairs + [(0, pairs[0][1])] * _INFLUENCES)[:_INFLUENCES] for number in pair]
+
+
+def _sample(points: Array, share: float) -> list[int]:
+    """A share of the vertices, with the outermost along each axis, since some of those are the soles."""
+    if share >= 1 or len(points) < 100:
+        return list(range(len(points)))
+    chosen = np.flatnonzero(np.random.default_rng(0).random(len(points)) < share)
+    outermost = np.argpartition(np.concatenate([points, -points], axis=1), 16, axis=0)[:16]
+    return np.union1d(chosen, outermost).tolist()
