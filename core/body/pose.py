@@ -8,10 +8,16 @@ import numpy as np
 
 from .body import CANONICAL, CAPSULE_JOINTS, Body
 from .rotations import Array, from_rotvec, inverse, rotate, slerp
-from .skeleton import MIRRORED, MOVED_BY, PARENTS, ROLES, UP
+from .skeleton import ARM, MIRRORED, MOVED_BY, PARENTS, ROLES, TORSO, UP
 
 _FLIP_X = np.array([-1.0, 1, 1])
 _CHAIN = MOVED_BY[:, 1:].astype(float)
+_LIMB_JOINTS = [slice(first, None, len(ARM)) for first in range(len(TORSO), len(TORSO) + len(ARM))]
+_GENERATIONS: list[tuple[Any, Any]] = [
+    *((joint, joint - 1) for joint in range(1, len(TORSO))),
+    *zip(_LIMB_JOINTS, [PARENTS[_LIMB_JOINTS[0]], *_LIMB_JOINTS], strict=False),
+]
+"""Joints and their parents, in an order that does all four limbs at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +37,8 @@ class Pose:
     def from_local(cls, local: Array, root: Array) -> "Pose":
         """From rotations relative to each joint's parent."""
         rotations = local.copy()
-        for joint in range(1, len(ROLES)):
-            rotations[..., joint, :, :] = rotations[..., PARENTS[joint], :, :] @ local[..., joint, :, :]
+        for joints, parents in _GENERATIONS:
+            rotations[..., joints, :, :] = rotations[..., parents, :, :] @ local[..., joints, :, :]
         return cls(rotations, root)
 
     @classmethod

@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
-_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+_IDENTITY = np.eye(3)
+_CROSS_MATRICES = np.cross(_IDENTITY[:, None], -_IDENTITY).reshape(3, 9)
 
 
 def unit(vectors: ArrayLike) -> Array:
@@ -26,7 +28,7 @@ def dot(a: Array, b: Array) -> Array:
 
 def cross(a: Array, b: Array) -> Array:
     """`np.cross` without its overhead, which dominates on small arrays."""
-    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def rotate(matrices: Array, vectors: Array) -> Array:
@@ -44,10 +46,7 @@ def angle_between(a: Array, b: Array) -> Array:
 
 def cross_matrix(vectors: Array) -> Array:
     """The matrices K for which K @ w is cross(vector, w)."""
-    matrices = np.zeros((*vectors.shape, 3))
-    matrices[..., _LAST, _NEXT] = vectors
-    matrices[..., _NEXT, _LAST] = -vectors
-    return matrices
+    return (vectors.reshape(-1, 3) @ _CROSS_MATRICES).reshape(*vectors.shape, 3)
 
 
 def from_rotvec(rotvecs: ArrayLike) -> Array:
@@ -55,7 +54,7 @@ def from_rotvec(rotvecs: ArrayLike) -> Array:
     rotvecs = np.asarray(rotvecs, dtype=float)
     angle = np.maximum(length(rotvecs), 1e-9)[..., None, None]
     k = cross_matrix(rotvecs) / angle
-    return np.eye(3) + np.sin(angle) * k + (1 - np.cos(angle)) * (k @ k)
+    return _IDENTITY + np.sin(angle) * k + (1 - np.cos(angle)) * (k @ k)
 
 
 def to_rotvec(matrices: Array) -> Array:
@@ -67,7 +66,7 @@ def to_rotvec(matrices: Array) -> Array:
 def from_quaternion(quaternions: ArrayLike) -> Array:
     quaternions = unit(quaternions)
     k = cross_matrix(quaternions[..., 1:])
-    return np.eye(3) + 2 * quaternions[..., 0, None, None] * k + 2 * (k @ k)
+    return _IDENTITY + 2 * quaternions[..., 0, None, None] * k + 2 * (k @ k)
 
 
 def to_quaternion(matrices: Array) -> Array:
@@ -76,7 +75,7 @@ def to_quaternion(matrices: Array) -> Array:
     outer = np.empty((*matrices.shape[:-2], 4, 4))  # four times q q^T: its largest row is the stable one
     outer[..., 0, 0] = 1 + trace
     outer[..., 0, 1:] = outer[..., 1:, 0] = matrices[..., _LAST, _NEXT] - matrices[..., _NEXT, _LAST]
-    outer[..., 1:, 1:] = matrices + inverse(matrices) + (1 - trace)[..., None, None] * np.eye(3)
+    outer[..., 1:, 1:] = matrices + inverse(matrices) + (1 - trace)[..., None, None] * _IDENTITY
     largest = np.einsum("...ii->...i", outer).argmax(-1)
     quaternions = unit(np.take_along_axis(outer, largest[..., None, None], -2)[..., 0, :])
     return np.where(quaternions[..., :1] < 0, -quaternions, quaternions)
@@ -93,7 +92,7 @@ def shortest_arc(source: Array, target: Array) -> Array:
     """The smallest rotation that turns the direction `source` into `target`."""
     source, target = np.broadcast_arrays(unit(source), unit(target))
     axis = cross(source, target)
-    any_normal = cross(source, np.eye(3)[np.abs(source).argmin(-1)])
+    any_normal = cross(source, _IDENTITY[np.abs(source).argmin(-1)])
     axis = np.where(length(axis)[..., None] < 1e-9, any_normal, axis)
     return from_rotvec(unit(axis) * angle_between(source, target)[..., None])
 

@@ -38,7 +38,8 @@ def settle(
         for asked, feet in zip(facts, footing, strict=True)
     ]
     standing = np.array([_balances_on(asked, feet) for asked, feet in zip(facts, footing, strict=True)])
-    terms = [Rules.stack(rules), physics.floor, physics.collisions, partial(physics.balance, standing=standing), *extra]
+    balance = [partial(physics.balance, standing=standing)] if standing.any() else []
+    terms = [Rules.stack(rules), physics.floor, physics.collisions, *balance, *extra]
     return solve(poses, terms, body, stiffness, locked, iterations)
 
 

@@ -34,6 +34,7 @@ _BOUNDS = np.sort(np.radians([_LIMITS[part] for part in _PARTS]) * _SIGNS[..., N
 LOWER, UPPER = _BOUNDS[..., 0], _BOUNDS[..., 1]
 _MIDDLE = from_rotvec(np.radians([_MIDDLES.get(part, (0, 0, 0)) for part in _PARTS]) * _SIGNS)
 _TWIST = np.array([LEFT if part in ARM else UP for part in _PARTS])
+_SWING_AND_TWIST = np.stack([1 - _TWIST, _TWIST], axis=1)
 
 _HINGES = np.array([INDEX[f"{part}.{side}"] for part in ("forearm", "shin") for side in SIDES])
 _ALONG = np.array([LEFT, -LEFT, -UP, -UP])
@@ -49,7 +50,8 @@ def to_angles(pose: Pose) -> Array:
 
 
 def from_angles(angles: Array, hips: Array, root: Array) -> Pose:
-    local = _MIDDLE @ from_rotvec(angles * (1 - _TWIST)) @ from_rotvec(angles * _TWIST)
+    turns = from_rotvec(angles[..., None, :] * _SWING_AND_TWIST)
+    local = _MIDDLE @ turns[..., 0, :, :] @ turns[..., 1, :, :]
     local[..., 0, :, :] = hips @ local[..., 0, :, :]
     return Pose.from_local(local, root)
 

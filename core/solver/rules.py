@@ -5,7 +5,7 @@ world. They add and scale like the vectors that they stand for, so a centre of m
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,28 +66,32 @@ class Rules:
         if not parts:
             return cls(np.zeros((0, TERMS)), np.zeros((0, TERMS)), np.zeros(0), np.zeros(0), np.zeros(0))
         along = parts[0].low.ndim - 1
-        return cls(*(np.concatenate([getattr(part, f.name) for part in parts], along) for f in fields(cls)))
+        return cls(*(np.concatenate(arrays, along) for arrays in zip(*(part.arrays for part in parts), strict=True)))
 
     @classmethod
     def stack(cls, per_pose: Sequence["Rules"]) -> "Rules":
         """A batch with different rules for each pose, padded with rules that always hold."""
         shape = len(per_pose), max(len(rules.low) for rules in per_pose)
         vector, axis = np.zeros((2, *shape, TERMS))
-        batch = cls(vector, axis, low=np.zeros(shape), high=np.zeros(shape), slack=np.ones(shape))
+        batch = cls(vector, axis, low=np.full(shape, -np.inf), high=np.full(shape, np.inf), slack=np.ones(shape))
         for index, rules in enumerate(per_pose):
-            for field in fields(cls):
-                getattr(batch, field.name)[index, : len(rules.low)] = getattr(rules, field.name)
+            for padded, array in zip(batch.arrays, rules.arrays, strict=True):
+                padded[index, : len(array)] = array
         return batch
+
+    @property
+    def arrays(self) -> tuple[Array, ...]:
+        return self.vector, self.axis, self.low, self.high, self.slack
 
     def for_batch(self, count: int) -> "Rules":
         """The same rules with a batch dimension, if they had none."""
         if self.low.ndim > 1:
             return self
-        return Rules(*(getattr(self, field.name)[None].repeat(count, axis=0) for field in fields(self)))
+        return Rules(*(array[None].repeat(count, axis=0) for array in self.arrays))
 
     def where(self, chosen: Array) -> "Rules":
         """The rules that a mask chooses. There must be no batch dimension."""
-        return Rules(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        return Rules(*(array[chosen] for array in self.arrays))
 
     def stricter(self, factor: float) -> "Rules":
         return replace(self, slack=self.slack / factor)
@@ -97,7 +101,7 @@ class Rules:
         vector = self.vector @ frames
         axis = np.where(self.axis.any(-1, keepdims=True), self.axis @ frames, unit(vector))
         value = dot(vector, axis)
-        return vector, axis, (value - np.clip(value, self.low, self.high)) / self.slack
+        return vector, axis, (value - np.minimum(np.maximum(value, self.low), self.high)) / self.slack
 
     def errors(self, frames: Array) -> Array:
         """(..., rules) zero inside the interval; a rule is kept up to one."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body.body import CANONICAL, Body
 from ..body.pose import Pose
-from ..body.rotations import Array, cross_matrix, inverse, length, swing_twist
+from ..body.rotations import Array, cross_matrix, dot, inverse, length, swing_twist
 from ..body.skeleton import MOVED_BY, ROLES, UP
 from .angles import LOWER, UPPER, from_angles, to_angles, turning_axes
 from .rules import TERMS, WORLD, Rules, frames_of
@@ -19,12 +19,14 @@ _STIFFNESS = {"hips": 6, "spine": 10, "chest": 10, "neck": 6, "head": 5, "should
 STIFFNESS = np.array([_STIFFNESS.get(role.split(".")[0], 0.6) for role in ROLES])
 _ROOT_STIFFNESS = 0.5
 _MAX_STEP = 0.6
+_FIRST_DAMPING = 2.0
 _CONVERGED = 2e-3
-_AT_LIMIT = 1e-4
-"""Many poses arrive exactly on a limit, and rounding must not decide whether they are held there."""
-_MOVES = np.vstack([MOVED_BY, np.zeros(WORLD)]).repeat(4, axis=0).T
+_AT_LIMIT = 1e-3
+"""Many poses arrive exactly on the limit of a joint or a rule, and rounding must not decide whether it holds them."""
+_MOVES = np.vstack([MOVED_BY, np.zeros(WORLD)]).repeat(4, axis=0)[..., None]
 _UNKNOWNS = 3 * WORLD + 3
-_ORIGINS = np.arange(3, 4 * WORLD, 4)
+_ORIGINS = slice(3, 4 * WORLD, 4)
+_IS_ORIGIN = (np.arange(TERMS) % 4 == 3)[:, None, None]
 
 
 def solve(
@@ -52,70 +54,74 @@ def solve(
     diagonal, units = np.eye(_UNKNOWNS), np.append(np.ones(3 * WORLD), [size] * 3)
 
     def pose_at(unknowns: Array) -> Pose:
-        return from_angles(unknowns[:, :-3].reshape(count, -1, 3), hips, unknowns[:, -3:] * size)
+        return from_angles(_angles(unknowns), hips, unknowns[:, -3:] * size)
 
-    def linearise(unknowns: Array) -> tuple[Array, Array, Array]:
-        pose = pose_at(unknowns)
+    best = trial = np.clip(prior if guess is None else _unknowns(guess, hips, size), lower, upper)
+    cost, gradient, curvature = np.full(count, np.inf), np.zeros_like(best), np.zeros((*best.shape, _UNKNOWNS))
+    damping, active = np.full(count, 2 * _FIRST_DAMPING), np.ones(count, bool)
+    for remaining in range(iterations, -1, -1):
+        pose, drift = pose_at(trial), trial - prior
         frames = frames_of(pose, body)
-        axes = turning_axes(unknowns[:, :-3].reshape(count, -1, 3), hips, pose)
-        rules = [term if isinstance(term, Rules) else term(frames) for term in terms]
-        errors, jacobian, curvature = differentiate(rules, frames, axes)
-        drift = unknowns - prior
-        cost = (errors**2).sum(1) + (weights * drift**2).sum(1)
-        return cost, (errors[:, None] @ jacobian)[:, 0] * units + weights * drift, curvature * np.outer(units, units)
+        rules = Rules.join([(term if isinstance(term, Rules) else term(frames)).for_batch(count) for term in terms])
+        values = rules.evaluate(frames)
+        outcome = (values[2] ** 2).sum(1) + (weights * drift**2).sum(1)
+        better = active & (outcome < cost)
+        best[better], cost[better] = trial[better], outcome[better]
+        if not remaining:
+            break
+        if len(rows := np.flatnonzero(better)):
+            axes = turning_axes(_angles(trial[rows]), hips[rows], pose[rows])
+            errors, jacobian, bending = differentiate(rules, values, rows, frames[rows], axes)
+            gradient[rows] = (errors[:, None] @ jacobian)[:, 0] * units + (weights * drift)[rows]
+            curvature[rows] = bending * units * units[:, None]
+        damping *= np.where(better, 0.5, 6)
 
-    best = np.clip(prior if guess is None else _unknowns(guess, hips, size), lower, upper)
-    cost, gradient, curvature = linearise(best)
-    damping, active = np.full(count, 2.0), np.ones(count, bool)
-    for _ in range(iterations):
         blocked = ((best <= lower + _AT_LIMIT) & (gradient >= 0)) | ((best >= upper - _AT_LIMIT) & (gradient <= 0))
-        system = curvature + (weights + damping[:, None] + 1e9 * blocked)[..., None] * diagonal
-        step = -np.linalg.solve(system, gradient[..., None])[..., 0]
+        system = curvature[active] + (weights + damping[:, None] + 1e9 * blocked)[active, :, None] * diagonal
+        step = np.zeros_like(best)
+        step[active] = -np.linalg.solve(system, gradient[active, :, None])[..., 0]
         largest = np.abs(step).max(1)
         active &= largest > _CONVERGED
         if not active.any():
             break
         trial = np.clip(best + step * (_MAX_STEP / np.maximum(largest, _MAX_STEP))[:, None], lower, upper)
-        outcome = linearise(trial)
-        better = active & (outcome[0] < cost)
-        for kept, new in zip((best, cost, gradient, curvature), (trial, *outcome), strict=True):
-            kept[better] = new[better]
-        damping *= np.where(better, 0.5, 6)
     return pose_at(best)
 
 
-def differentiate(terms: Sequence[Rules], frames: Array, axes: Array) -> tuple[Array, Array, Array]:
-    """The errors (poses, rules), their Jacobian over every joint angle and then the root, and the curvature."""
-    rules = Rules.join([term.for_batch(len(frames)) for term in terms])
-    vector, axis, errors = rules.evaluate(frames)
-    # Only broken rules pull, so move them to the front and drop the rest.
-    broken = np.arange(len(frames))[:, None], np.argsort(errors == 0, kind="stable")[:, : (errors != 0).sum(1).max()]
-    vector, axis, errors, slack = vector[broken], axis[broken], errors[broken], rules.slack[broken]
-    motion, shape = _motion(frames, axes), (*errors.shape, 3, _UNKNOWNS)
-    moves, turns = (rules.vector[broken] @ motion).reshape(shape), (rules.axis[broken] @ motion).reshape(shape)
-    jacobian = (axis[..., None, :] @ moves + vector[..., None, :] @ turns)[..., 0, :] * ((errors != 0) / slack)[
-        ..., None
-    ]
+def differentiate(
+    rules: Rules, values: tuple[Array, Array, Array], rows: Array, frames: Array, axes: Array
+) -> tuple[Array, Array, Array]:
+    """For some `rows` of a batch's evaluated rules: errors, Jacobian over the angles and the root, and curvature."""
+    # Only rules at or past their limits pull, so move them to the front and drop the rest.
+    extent, margin = dot(*values[:2]), _AT_LIMIT * rules.slack
+    taut = (extent < rules.low + margin) | (extent > rules.high - margin)
+    front = rows[:, None], np.argsort(~taut[rows], kind="stable")[:, : taut[rows].sum(1).max()]
+    vector, axis, errors, taut, slack, of_vector, of_axis = (
+        array[front] for array in (*values, taut, rules.slack, rules.vector, rules.axis)
+    )
+    # An expression's lever about a joint is the part of it that the joint turns.
+    levers = ((frames[:, :, None] - _IS_ORIGIN * frames[:, None, _ORIGINS]) * _MOVES).reshape(len(rows), TERMS, -1)
+    vector_levers, axis_levers = ((each @ levers).reshape(*errors.shape, WORLD, 3) for each in (of_vector, of_axis))
+    torques = vector_levers @ cross_matrix(axis) + axis_levers @ cross_matrix(vector)
+    travel = of_vector[..., _ORIGINS].sum(-1, keepdims=True)
+    by_angle = (torques.swapaxes(1, 2) @ axes).swapaxes(1, 2).reshape(*errors.shape, 3 * WORLD)
+    jacobian = np.concatenate([by_angle, travel * axis], -1) * (taut / slack)[..., None]
 
     # A length that is too long also grows sideways. Without that curvature, contacts converge slowly.
-    too_long = ~rules.axis[broken].any(-1) & (errors > 0)
+    too_long = ~of_axis.any(-1) & (errors > 0)
     sideways = np.where(too_long, errors * slack / np.maximum(length(vector), 1e-9), 0)
-    spread = (moves * (np.sqrt(sideways) / slack)[..., None, None]).reshape(len(frames), -1, _UNKNOWNS)
-    curvature = jacobian.swapaxes(1, 2) @ (jacobian * (1 - sideways)[..., None]) + spread.swapaxes(1, 2) @ spread
+    curvature = jacobian.swapaxes(1, 2) @ (jacobian * (1 - sideways)[..., None])
+    if most := too_long.sum(1).max():
+        some = np.arange(len(rows))[:, None], np.argsort(~too_long, kind="stable")[:, :most]
+        swings = (cross_matrix(-vector_levers[some]) @ axes[:, None]).swapaxes(2, 3).reshape(-1, most, 3, 3 * WORLD)
+        moves = np.concatenate([swings, travel[some][..., None] * np.eye(3)], -1)
+        spread = (moves * (np.sqrt(sideways) / slack)[some][..., None, None]).reshape(len(rows), -1, _UNKNOWNS)
+        curvature += spread.swapaxes(1, 2) @ spread
     return errors, jacobian, curvature
 
 
-def _motion(frames: Array, axes: Array) -> Array:
-    """(poses, TERMS, 3 * unknowns) the velocity that each unknown gives each term of an expression."""
-    count = len(frames)
-    levers = np.repeat(frames[:, None], WORLD, axis=1)
-    levers[:, :, _ORIGINS] -= frames[:, _ORIGINS, None]
-    spins = cross_matrix(axes.swapaxes(-1, -2)).transpose(0, 1, 4, 3, 2).reshape(count, WORLD, 3, 9)
-    by_angle = ((levers * _MOVES[..., None]) @ spins).reshape(count, WORLD, TERMS, 3, 3)
-    motion = np.zeros((count, TERMS, 3, WORLD + 1, 3))
-    motion[:, :, :, :WORLD] = by_angle.transpose(0, 2, 3, 1, 4)
-    motion[:, :, :, WORLD][:, _ORIGINS] = np.eye(3)
-    return motion.reshape(count, TERMS, -1)
+def _angles(unknowns: Array) -> Array:
+    return unknowns[:, :-3].reshape(-1, WORLD, 3)
 
 
 def _unknowns(pose: Pose, hips: Array, size: float) -> Array:

@@ -45,7 +45,8 @@ def test_the_jacobian_matches_finite_differences():
 
     def linearised(angles, root):
         pose = from_angles(angles, hips, root)
-        return differentiate(rules, frames_of(pose, CANONICAL), turning_axes(angles, hips, pose))
+        frames, batch = frames_of(pose, CANONICAL), Rules.join(rules).for_batch(3)
+        return differentiate(batch, batch.evaluate(frames), np.arange(3), frames, turning_axes(angles, hips, pose))
 
     errors, jacobian, _ = linearised(angles, root)
     for unknown, step in enumerate(np.eye(jacobian.shape[-1]) * 1e-6):
@@ -81,3 +82,12 @@ def test_tangled_poses_come_apart_and_out_of_the_floor():
     frames = frames_of(solved, CANONICAL)
     assert solved.clearance().min() > -0.003
     assert physics.collisions(frames).errors(frames).max() < 1
+
+
+def test_rounding_does_not_decide_whether_a_rule_at_its_limit_holds():
+    angles, hips, root = random_state(20)
+    start, floor = from_angles(0.5 * angles, hips, root).grounded(), physics_of(CANONICAL).floor
+    above, below = (
+        solve(start.raised(lift), [floor, reach("hand.L", (0, 0, 0))], iterations=3) for lift in (1e-9, -1e-9)
+    )
+    assert np.abs(above.joints() - below.joints()).max() < 1e-5
