@@ -4,10 +4,12 @@ This is where models load, on first use, so Blender's own process reaches it onl
 """
 
 import importlib
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from .body.body import CANONICAL
@@ -17,13 +19,14 @@ from .engines.draw import Draw, Generated
 from .request import Copy, Lift, Request, Result, Source, Target
 from .runtime import Runtime
 
-_MAKERS = {
+_MODELS = {
     "direct": (".engines.direct", "DirectEngine"),
     "keypoints": (".engines.keypoints", "KeypointsEngine"),
     "lift": (".lifting.lifter", "Lifter"),
 }
 _BATCH = {"cpu": 32, "cuda": 2048}
 """Poses made together. Results, and so progress, come between batches."""
+_AT_ONCE = 2
 
 
 class Pipeline:
@@ -31,29 +34,36 @@ class Pipeline:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._makers: dict[str, Any] = {}
+        self._models: dict[str, Any] = {}
+        self._threads = ThreadPoolExecutor(_AT_ONCE)
 
     def run(self, request: Request) -> Iterator[Result]:
-        for kind, group in groupby(request.sources, type):
-            sources = list(group)
-            size = _BATCH[self._runtime.device if kind in (Draw, Lift) else "cpu"]
-            for start in range(0, len(sources), size):
-                batch = sources[start : start + size]
-                for source, generated in zip(batch, _snapped(self._make(batch, request.engine)), strict=True):
-                    yield self._fit(source, generated, request.target)
+        """Two batches are made at a time, so that the networks of one run beside the solver of the other."""
+        batches = list(self._batches(request.sources))
+        coming = (self._threads.submit(self._maker(batch[0], request.engine), batch) for batch in batches)
+        under_way = deque(islice(coming, _AT_ONCE))
+        for batch in batches:
+            made = under_way.popleft().result()
+            under_way.extend(islice(coming, 1))
+            for source, generated in zip(batch, _snapped(made), strict=True):
+                yield self._fit(source, generated, request.target)
 
-    def _make(self, sources: list[Any], engine: str) -> list[Generated]:
-        """Canonical poses for sources of one kind."""
-        match sources[0]:
+    def _batches(self, sources: Sequence[Source]) -> Iterator[list[Source]]:
+        """Each of one kind."""
+        for kind, group in groupby(sources, type):
+            while batch := list(islice(group, _BATCH[self._runtime.device if kind in (Draw, Lift) else "cpu"])):
+                yield batch
+
+    def _maker(self, source: Source, engine: str) -> Callable[[Any], list[Generated]]:
+        """What makes canonical poses from sources of this one's kind."""
+        match source:
             case Draw():
-                return self._maker(engine).generate(sources)
+                return self._model(engine).generate
             case Lift():
-                return self._maker("lift").lift(sources)
+                return self._model("lift").lift
             case Copy():
-                return [
-                    Generated(_canonical(copy), prompt="", seed=0, engine="copy", hands=copy.hands) for copy in sources
-                ]
-        return sources
+                return lambda copies: [_canonical(copy) for copy in copies]
+        return list
 
     def _fit(self, source: Source, generated: Generated, target: Target | None) -> Result:
         if target is None:
@@ -65,11 +75,11 @@ class Pipeline:
             generated = replace(generated, hands=bearing_hands(pose, generated.hands, generated.facts, body))
         return Result(generated, adapt(pose, target, generated.facts, body, generated.hands, self._runtime))
 
-    def _maker(self, name: str) -> Any:
-        if name not in self._makers:
-            module, kind = _MAKERS[name]
-            self._makers[name] = getattr(importlib.import_module(module, __package__), kind)(self._runtime)
-        return self._makers[name]
+    def _model(self, name: str) -> Any:
+        if name not in self._models:
+            module, kind = _MODELS[name]
+            self._models[name] = getattr(importlib.import_module(module, __package__), kind)(self._runtime)
+        return self._models[name]
 
 
 def run(request: Request) -> Iterator[Result]:
@@ -94,5 +104,6 @@ def _snapped(made: list[Generated]) -> list[Generated]:
     return [replace(generated, pose=poses[index]) for index, generated in enumerate(made)]
 
 
-def _canonical(copy: Copy) -> Pose:
-    return Pose(copy.pose.rotations, copy.pose.root * CANONICAL.leg_length / copy.body.leg_length)
+def _canonical(copy: Copy) -> Generated:
+    pose = Pose(copy.pose.rotations, copy.pose.root * CANONICAL.leg_length / copy.body.leg_length)
+    return Generated(pose, prompt="", seed=0, engine="copy", hands=copy.hands)

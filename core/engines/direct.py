@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -34,6 +35,7 @@ _UNMET = 2.0
 _UNSURE = 0.2
 _IN_BETWEEN = 0.75
 """How much of the plain blend of its two ends an in-between starts from."""
+_REST = Pose.rest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +50,9 @@ class _Job:
     kept: Array
     noise: Array
     """(candidates, STATE)"""
-    condition: Array
+    flags: Array
+    gist: Array
     begin: float
-
-    def placed(self, poses: Pose) -> Pose:
-        poses = placed(poses, [self.facts] * len(poses))
-        return poses.raised(self.start.clearance() - poses.clearance()) if self.draw.towards else poses
 
 
 class DirectEngine:
@@ -84,23 +83,25 @@ class DirectEngine:
                 [jobs[i].facts for i in pending],
             )
             settled = settle(starts, facts, locked=np.array([jobs[i].kept for i in pending]), iterations=_ITERATIONS)
-            settled = Pose.concatenate([jobs[i].placed(settled[[row]]) for row, i in enumerate(pending)])
+            settled = _placed(settled, [jobs[i] for i in pending])
             for row, (i, flaw) in enumerate(zip(pending, flaws(settled, facts), strict=True)):
                 if (missed := misses(settled[row], facts[row]).max(initial=flaw)) < worst[i]:
                     worst[i], best[i] = missed, (settled[row], jobs[i].noise[ranks[i][attempt]])
         return best
 
     def _sample(self, jobs: list[_Job]) -> list[Pose]:
-        counts = [len(job.noise) for job in jobs]
+        counts, starts = [len(job.noise) for job in jobs], Pose.stack([job.start for job in jobs])
+        flags, gist, kept, begin = map(np.array, zip(*((j.flags, j.gist, j.kept, j.begin) for j in jobs), strict=True))
+        of = np.repeat(np.arange(len(jobs)), counts)
         states = flow.sample(
             self._flow,
             noise=np.concatenate([job.noise for job in jobs]),
-            condition=np.repeat([job.condition for job in jobs], counts, axis=0),
-            start=np.repeat(flow.to_state(Pose.stack([job.start for job in jobs])), counts, axis=0),
-            begin=np.repeat([job.begin for job in jobs], counts),
+            condition=flow.conditions(len(jobs), flags, gist, known=(starts, kept))[of],
+            start=flow.to_state(starts)[of],
+            begin=begin[of],
         )
-        poses, ends = within_limits(flow.to_pose(states)), np.cumsum([0, *counts])
-        return [job.placed(with_kept(poses[ends[i] : ends[i + 1]], job.start, job.kept)) for i, job in enumerate(jobs)]
+        poses = _placed(with_kept(within_limits(flow.to_pose(states)), starts[of], kept[of]), [jobs[i] for i in of])
+        return [poses[first:last] for first, last in pairwise(accumulate(counts, initial=0))]
 
     def _in_between(self, draw: Draw, readings: dict[str, Reading]) -> _Job:
         """The job whose text and noise lie between those of two poses."""
@@ -116,22 +117,31 @@ class DirectEngine:
             facts=tuple(fact for fact in first.facts if fact in last.facts),
             start=start.blended(end, share).grounded().raised(clearance),
             noise=noise[None] * length(start_noise) / length(noise),
-            condition=(1 - share) * first.condition + share * last.condition,
+            flags=(1 - share) * first.flags + share * last.flags,
+            gist=(1 - share) * first.gist + share * last.gist,
             begin=_IN_BETWEEN,
         )
 
 
 def _job(draw: Draw, readings: dict[str, Reading]) -> _Job:
-    reading, start = sided(readings[draw.prompt], draw), Pose.rest() if draw.start is None else draw.start.centred()
+    reading, start = sided(readings[draw.prompt], draw), _REST if draw.start is None else draw.start.centred()
     facts = changes(reading.facts, reading.details, start) if draw.follow_up else reading.facts
     kept = kept_joints(facts, draw.keep, draw.follow_up)
     if kept.any():
         facts = supported(within_reach(facts, kept), support_of(start))
     elif facts:
         facts = embellished(rested(supported(facts)), draw)
-    condition = flow.conditions(1, as_flags(facts), reading.gist, known=(start, kept[None]) if kept.any() else None)[0]
     noise = draw.random().standard_normal((draw.candidates, flow.STATE))
-    return _Job(draw, reading, facts, start, kept, noise, condition, 0 if draw.start is None else 1 - draw.novelty)
+    begin = 0 if draw.start is None else 1 - draw.novelty
+    return _Job(draw, reading, facts, start, kept, noise, as_flags(facts), reading.gist, begin)
+
+
+def _placed(poses: Pose, jobs: list[_Job]) -> Pose:
+    """A pose for each job. An in-between keeps the height above the floor that it started from."""
+    poses = placed(poses, [job.facts for job in jobs])
+    for row in (row for row, job in enumerate(jobs) if job.draw.towards):
+        poses.root[row, 2] += jobs[row].start.clearance() - poses[row].clearance()
+    return poses
 
 
 def _ranking(poses: Pose, facts: Facts) -> Array:

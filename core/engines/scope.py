@@ -38,15 +38,15 @@ def changes(facts: Facts, details: Facts, start: Pose) -> Facts:
 
 def kept_joints(facts: Facts, keep: tuple[str, ...], follow_up: bool) -> Array:
     """(joints,) those in `keep` and, for a follow-up, all that no fact is about."""
-    named = {role for fact in facts for role in _MOVES[slot_of(fact)]}
-    return np.array([role in keep or (follow_up and role not in named) for role in ROLES])
+    named = {role for fact in facts for role in _MOVES[slot_of(fact)]} if follow_up else set(ROLES)
+    return np.array([role in keep or role not in named for role in ROLES])
 
 
 def with_kept(poses: Pose, start: Pose, kept: Array) -> Pose:
     """The poses with the `kept` joints turned in their parents as in `start`."""
     if not kept.any():
         return poses
-    return Pose.from_local(np.where(kept[:, None, None], start.local(), poses.local()), poses.root)
+    return Pose.from_local(np.where(kept[..., None, None], start.local(), poses.local()), poses.root)
 
 
 def within_reach(facts: Facts, kept: Array) -> Facts:

@@ -1,6 +1,7 @@
 """Facts in plain words."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from .vocabulary import mirrored
 
@@ -51,6 +52,7 @@ def described(facts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(_phrase(fact, twin in facts) for fact, twin in zip(facts, mirrored(facts), strict=True)))
 
 
+@cache
 def _phrase(fact: str, both: bool) -> str:
     slot, _, value = fact.partition("=")
     (part, _, limb), (value, _, towards) = slot.partition("."), value.partition(".")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -33,10 +33,12 @@ FACTS: Facts = tuple(_DEFINITIONS)
 FACT_INDEX = {fact: index for index, fact in enumerate(FACTS)}
 
 
+@cache
 def slot_of(fact: str) -> str:
     return fact.partition("=")[0]
 
 
+@cache
 def part_and_side(fact: str) -> tuple[str, str]:
     """`hand` and `L` for `hand.L=on_hip`. A central slot's side is empty."""
     part, _, side = slot_of(fact).partition(".")
@@ -92,15 +94,19 @@ def rules_for(facts: Iterable[str], body: Body = CANONICAL) -> Rules:
 def misses(poses: Pose, facts: Sequence[str], body: Body = CANONICAL) -> Array:
     """(..., facts) how far each fact is from true: zero is ideal, and it holds up to one."""
     errors = rules_for(facts, body).errors(frames_of(poses, body))
-    ends = np.cumsum([0, *(len(rules_of(fact, body).low) for fact in facts)])
+    counts = np.array([len(rules_of(fact, body).low) for fact in facts], int)
     worst = np.zeros((*errors.shape[:-1], len(facts)))
-    for index in range(len(facts)):
-        worst[..., index] = errors[..., ends[index] : ends[index + 1]].max(-1, initial=0)
+    worst[..., counts > 0] = np.maximum.reduceat(errors, (counts.cumsum() - counts)[counts > 0], axis=-1)
     return worst
 
 
 def mirrored(facts: Iterable[str]) -> Facts:
-    return tuple(re.sub(r"\.([LR])\b", lambda match: ".R" if match[1] == "L" else ".L", fact) for fact in facts)
+    return tuple(map(_twin, facts))
+
+
+@cache
+def _twin(fact: str) -> str:
+    return re.sub(r"\.([LR])\b", lambda match: ".R" if match[1] == "L" else ".L", fact)
 
 
 TWINS = [FACT_INDEX[fact] for fact in mirrored(FACTS)]
@@ -134,7 +140,8 @@ def combined(*layers: Iterable[str]) -> Facts:
     return tuple(facts)
 
 
-def displaced_by(fact: str) -> list[str]:
+@cache
+def displaced_by(fact: str) -> tuple[str, ...]:
     """The slots that a fact leaves no room for, its own among them."""
     part, side = part_and_side(fact)
-    return [slot_of(fact), *_DISPLACES.get(part, "").replace(".X", f".{side}").split()]
+    return slot_of(fact), *_DISPLACES.get(part, "").replace(".X", f".{side}").split()

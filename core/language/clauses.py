@@ -38,7 +38,7 @@ def restored(details: Facts, clauses: dict[str, Facts], named: bool) -> Facts:
 
 def with_free_hand(gesture: Facts, details: Facts) -> Facts:
     """A one-handed gesture changes hands if the details rest that one on the body."""
-    used = {region for region in _regions(gesture) if region.startswith("arm")}
+    used = {region for region in _regions(gesture) if region[0] == "arm"}
     resting = _regions(tuple(fact for fact in details if re.match(r"hand..=(on|in|behind)_", fact)))
     touches = any(re.match(r"hand..=(on|in|behind|at|over)_", fact) for fact in gesture)
     return mirrored(gesture) if len(used) == 1 and used == resting and not touches else gesture
@@ -54,6 +54,6 @@ def with_hands_asked(gesture: Facts, text: str) -> Facts:
     return gesture
 
 
-def _regions(facts: Facts) -> set[str]:
+def _regions(facts: Facts) -> set[tuple[str, str]]:
     """Roughly what the facts are about."""
-    return {f"{_REGIONS.get(part, part)}.{side}" for part, own in map(part_and_side, facts) for side in own or SIDES}
+    return {(_REGIONS.get(part, part), side) for part, own in map(part_and_side, facts) for side in own or SIDES}

@@ -1,7 +1,9 @@
 """What a prompt asks for."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +18,18 @@ from .words import load_words
 
 SLOT_OF = np.array([SLOTS.index(slot_of(fact)) for fact in FACTS])
 _SLOT_STARTS = np.searchsorted(SLOT_OF, np.arange(len(SLOTS)))
+_VALUES = np.array(
+    [np.resize(np.flatnonzero(slot == SLOT_OF), np.bincount(SLOT_OF).max()) for slot in range(len(SLOTS))]
+)
+"""(slots, n) the facts of each slot, repeated to fill its row."""
 # The odds of a detail are split among the slots that could express it, such as `gaze` and `neck`, so the bar is under
 # even. They are lower still where the same words might have been a named pose, which then was not chosen.
 _DETAIL_BAR, _CONTESTED_BAR = -1, -2.7
 _SURE = 0.6
+_SHORT = 31
+"""Up to this many tokens, padding costs less than another call of the network."""
+_ATTENDED = 2**18
+"""The most pairs of tokens in one call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +58,16 @@ class Reader:
     def read(self, prompts: Sequence[str]) -> list[Reading]:
         """Each prompt is read whole, which binds sides and idioms, and clause by clause, which misses less."""
         texts = [self._words.respelled(prompt, self._network.notes["lexicon"]) for prompt in prompts]
-        spans = sorted({span for text in texts for span in (text, *clauses.split(text))})
-        outputs = self._network(**self._words.packed([self._words.tokens(span) for span in spans]))
-        logits = {span: _Logits(*row) for span, *row in zip(spans, *outputs, strict=True)}
-        return [self._reading(text, logits) for text in texts]
+        tokens = {span: self._words.tokens(span) for text in texts for span in (text, *clauses.split(text))}
+        answers: dict[str, _Answer] = {}
+        for spans in _of_like_length(tokens):
+            outputs = self._network(**self._words.packed([tokens[span] for span in spans]))
+            answers |= zip(spans, _answers(*outputs), strict=True)
+        return [self._reading(text, answers) for text in texts]
 
-    def _reading(self, text: str, logits: dict[str, "_Logits"]) -> Reading:
-        whole, parts = logits[text], clauses.split(text)
-        literal = {part: logits[part].details() for part in parts if logits[part].present[0] < 0}
+    def _reading(self, text: str, answers: dict[str, "_Answer"]) -> Reading:
+        whole, parts = answers[text], clauses.split(text)
+        literal = {part: answers[part].details() for part in parts if answers[part].present[0] < 0}
         all_literal = len(literal) == len(parts) > 1 and all(literal.values())
         mentions = [] if all_literal else whole.mentions()
         sure = bool(mentions) and whole.confidence[0] > _SURE
@@ -66,26 +78,27 @@ class Reader:
         facts = combined(*layers, details)
         return Reading(
             facts=facts,
-            names=tuple(dict.fromkeys(self._network.notes["names"][whole.names[m].argmax()] for m in mentions)),
+            names=tuple(dict.fromkeys(self._network.notes["names"][whole.names[m]] for m in mentions)),
             details=tuple(fact for fact in details if not any(fact in layer for layer in layers)),
-            confidence=float(whole.confidence[0]) if mentions else 1.0,
+            confidence=whole.confidence[0] if mentions else 1.0,
             either_side=not clauses.names_a_side(text) and _has_a_leading_leg(facts),
             gist=self._words.gist(text),
         )
 
 
-class _Logits(NamedTuple):
-    """The network's answer for one text."""
+_Odds = list[tuple[str, float]]
+"""The best value of each slot that may be filled, with the log-odds that it is."""
 
-    spelled: Array
-    names: Array
-    present: Array
-    left_handed: Array
-    named: Array
 
-    @property
-    def confidence(self) -> Array:
-        return 1 / np.exp(self.names - self.names.max(-1, keepdims=True)).sum(-1)
+class _Answer(NamedTuple):
+    """The network's answer for one text. All but the first field have an entry for each mention."""
+
+    spelled: _Odds
+    named: list[_Odds]
+    names: list[int]
+    confidence: list[float]
+    present: list[float]
+    left_handed: list[float]
 
     def details(self) -> Facts:
         """The likely ones or, if there are none, the faint ones."""
@@ -93,19 +106,44 @@ class _Logits(NamedTuple):
 
     def mentions(self) -> list[int]:
         """Beside details, a mention must be sure of its name. Without any, a faint one is the best that there is."""
-        doubt = -np.minimum(3 * np.log(self.confidence / (1.001 - self.confidence)), 1)
+        doubt = [-min(3 * math.log(sure / (1.001 - sure)), 1) for sure in self.confidence]
         bars = doubt if set(_likely(self.spelled, _DETAIL_BAR)) - {STANDING} else (-2.5, 0)
-        return np.flatnonzero(np.logical_and.accumulate(self.present > bars)).tolist()
+        return list(takewhile(lambda mention: self.present[mention] > bars[mention], range(len(bars))))
 
     def facts_of(self, mention: int) -> Facts:
         facts = _likely(self.named[mention])
         return mirrored(facts) if self.left_handed[mention] > 0 else facts
 
 
-def _likely(logits: Array, bar: float = 0) -> Facts:
-    """The best value of each slot whose log-odds of being filled pass the bar. Empty has the logit zero."""
-    filled = np.flatnonzero(np.logaddexp.reduceat(logits, _SLOT_STARTS) > bar)
-    return tuple(FACTS[np.where(slot == SLOT_OF, logits, -np.inf).argmax()] for slot in filled)
+def _of_like_length(tokens: dict[str, list[int]]) -> Iterator[list[str]]:
+    """Groups of texts to read at once. Attention pads each to the longest, and its memory grows with that squared."""
+    ordered = sorted(tokens, key=lambda text: len(tokens[text]))
+    for bits, texts in groupby(ordered, lambda text: max(len(tokens[text]), _SHORT).bit_length()):
+        while group := list(islice(texts, max(_ATTENDED >> 2 * bits, 1))):
+            yield group
+
+
+def _answers(spelled: Array, names: Array, present: Array, left_handed: Array, named: Array) -> list[_Answer]:
+    """From the network's logits."""
+    confidence = 1 / np.exp(names - names.max(-1, keepdims=True)).sum(-1)
+    mentioned = map(list, zip(*(_odds(logits, 0) for logits in named.swapaxes(0, 1)), strict=True))
+    columns = (column.tolist() for column in (names.argmax(-1), confidence, present, left_handed))
+    return list(map(_Answer, _odds(spelled, _CONTESTED_BAR), mentioned, *columns))
+
+
+def _odds(logits: Array, bar: float) -> list[_Odds]:
+    """For logits (texts, FACTS), of the slots that pass the bar. An empty slot has the logit zero."""
+    odds = np.add.reduceat(np.exp(logits.clip(-60, 60)), _SLOT_STARTS, axis=1)
+    texts, slots = np.nonzero(odds > math.exp(bar))
+    best = _VALUES[slots, logits[texts[:, None], _VALUES[slots]].argmax(1)]
+    found: list[_Odds] = [[] for _ in logits]
+    for text, fact, chance in zip(texts.tolist(), best.tolist(), np.log(odds[texts, slots]).tolist(), strict=True):
+        found[text].append((FACTS[fact], chance))
+    return found
+
+
+def _likely(odds: _Odds, bar: float = 0) -> Facts:
+    return tuple(fact for fact, chance in odds if chance > bar)
 
 
 def _has_a_leading_leg(facts: Facts) -> bool:

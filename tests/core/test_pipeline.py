@@ -30,3 +30,8 @@ def test_sources_of_mixed_kinds_are_answered_in_order():
     assert [result.generated.prompt for result in (drawn, again)] == [draw.prompt for draw in DRAWS[:2]]
     assert np.allclose(copied.pose.joints(), CANONICAL.rest)
     assert copied.generated.hands == ("fist", "ok")
+
+
+def test_many_batches_come_back_in_order():
+    draws = [Draw("waving", seed, candidates=1) for seed in range(150)]
+    assert [result.generated.seed for result in pipeline.run(Request(draws))] == list(range(150))

@@ -9,6 +9,8 @@ from posewright.core.engines.direct import DirectEngine
 from posewright.core.engines.draw import Draw
 from posewright.core.facts.settle import flaws
 from posewright.core.facts.vocabulary import misses
+from posewright.core.language.reader import Reader
+from posewright.core.language.words import load_words
 from posewright.core.runtime import Runtime
 
 LEGS = ("hips", *(role for role in ROLES if role.startswith(("thigh", "shin", "foot", "toe"))))
@@ -177,3 +179,14 @@ def test_an_idiom_is_not_passed_off_as_plain_standing(make):
 def test_an_idle_hand_rests_on_a_raised_knee(make):
     pose = make("sitting on the floor, right hand on top of the head").pose
     assert misses(pose, ["hand.L=on_knee", "hand.R=on_top_of_head"]).max() < 1
+
+
+def test_a_prompt_of_many_clauses_is_read_in_bounded_pieces(monkeypatch):
+    reader, sizes = Reader(Runtime()), []
+    packed = load_words().packed
+    monkeypatch.setattr(
+        load_words(), "packed", lambda rows: sizes.append(len(rows) * max(map(len, rows)) ** 2) or packed(rows)
+    )
+    short, _ = reader.read(["kneeling", ",".join(f"q{number}" for number in range(200))])
+    assert max(sizes) <= 512**2
+    assert short.facts == reader.read(["kneeling"])[0].facts
