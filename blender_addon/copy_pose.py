@@ -56,7 +56,7 @@ class CopyPose(Range, Keying):
             return
         (result,) = yield request([_read(source, posing)[0]], target=posing.target)
         posing = yield from self.posing(identity)
-        keys.auto_key(posing.character.armature, posing.write(result))
+        yield from self.write(posing, posing.change_to(result))
 
     def _copy_range(self, source: Character, posing: Posing, identity: int) -> Steps:
         frames = range(self.frame_start, self.frame_end + 1, self.frame_step)

@@ -35,6 +35,16 @@ class Options:
     hands: Hands = (None, None)
 
 
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What to write, worked out in full."""
+
+    pose: Pose
+    hands: Hands
+    moving: set[str] | None
+    """The controls of the body that have to move, if the others are to be left alone."""
+
+
 def selected_channels(character: Character, only: Collection[str] | None) -> list[Channel]:
     if not (channels := character.channels(only)):
         raise PosewrightError("None of the selected bones poses the body: select some, or turn Only Selected off.")
@@ -76,30 +86,32 @@ class Posing:
         changed = self._sides(edits.differing(self._start, generated.pose, CANONICAL))
         self.free = tuple(role for role in self.free if role in changed)
 
-    def write(self, result: Result) -> list[Channel]:
-        """Pose the rig. Returns the channels that were written."""
-        pose = self._mirrored(result.pose)
+    def change_to(self, result: Result) -> Change:
         hands: Hands = result.generated.hands
         if self.options.follow_up:
             hands = (None if hands[0] == "relaxed" else hands[0], None if hands[1] == "relaxed" else hands[1])
-        return self._write(pose, hands, sparingly=self.options.follow_up)
+        return self._change(self._mirrored(result.pose), hands, sparingly=self.options.follow_up)
 
-    def adjust(self) -> list[Channel]:
-        """Apply the options to the present pose, and touch only the controls that have to move."""
-        if not self.options.mirror:
-            return self._write(self.current, (None, None), sparingly=True)
-        return self._write(self.current.mirrored(), self.character.read_hands(), sparingly=True)
+    def adjustment(self) -> Change:
+        """The options applied to the present pose. It touches only the controls that have to move."""
+        hands = self.character.read_hands() if self.options.mirror else (None, None)
+        return self._change(self._mirrored(self.current), hands, sparingly=True)
 
-    def _write(self, pose: Pose, hands: Hands, sparingly: bool) -> list[Channel]:
+    def write(self, change: Change) -> list[Channel]:
+        """Pose the rig. Returns the channels that were written."""
+        character, only = self.character, self.options.only
+        if change.moving is None:
+            return character.write_pose(change.pose, change.hands, only)
+        written = character.write_pose(change.pose, (None, None), change.moving) if change.moving else []
+        return [*written, *character.write_hands(change.hands, only)] if any(change.hands) else written
+
+    def _change(self, pose: Pose, hands: Hands, sparingly: bool) -> Change:
         options = self.options
         left, right = hands[::-1] if options.mirror else hands
         hands = (options.hands[0] or left, options.hands[1] or right) if options.blend >= 0.5 else (None, None)
         pose = self._edited(pose)
-        if options.blend and not sparingly:
-            return self.character.write_pose(self.stance.placed(pose), hands, options.only)
-        moving = self._controls_that_move(pose)
-        written = self.character.write_pose(self.stance.placed(pose), hands=(None, None), only=moving) if moving else []
-        return [*written, *self.character.write_hands(hands, only=options.only)]
+        moving = self._controls_that_move(pose) if sparingly or not options.blend else None
+        return Change(self.stance.placed(pose), hands, moving)
 
     def _edited(self, pose: Pose) -> Pose:
         options, body = self.options, self.body

@@ -1,7 +1,8 @@
 """Operators that wait for the worker: at a stretch for a script, and between redraws for a click."""
 
 import time
-from collections.abc import Generator
+from collections import deque
+from collections.abc import Generator, Iterator
 from typing import Any, ClassVar
 
 import bpy
@@ -13,14 +14,16 @@ from ..core.worker.messages import encode
 from . import preferences
 
 Steps = Generator[Request | float | None, list[Result], None]
-"""An operator's work. It yields a request and is sent the results, or it pauses, with its progress if it knows that.
+"""An operator's work. It yields a request and is sent the results, or it offers a pause: None before a short piece
+of work, and its progress before a long one.
 
 The scene may change while a request is out, so nothing from before one is used after it. In a pause the user can only
 move the view or cancel, which closes the generator.
 """
 
-_TICK = 0.01
-"""Seconds between two turns of a task, and the work after which it takes the next pause."""
+_TICK = 0.005
+_BEFORE_SHORT, _BEFORE_LONG = 0.015, 0.004
+"""Seconds of work after which a pause is taken. Each costs a redraw."""
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
 
@@ -43,6 +46,8 @@ class Task:
         self.progress = 0.0
         self.editing = False
         """Whether it is in a pause, when the scene may be half changed."""
+        self.committed = False
+        """Whether Esc comes too late."""
         self.cancelled = ""
 
     def advance(self, wait: float = 0.0) -> bool:
@@ -69,7 +74,7 @@ class Task:
 
     def _work(self, results: Any) -> None:
         """Up to a request that has no answer yet, or to the first pause that is due."""
-        due, self.editing = time.perf_counter() + _TICK, True
+        start, self.editing = time.perf_counter(), True
         while True:
             step, results = self._steps.send(results), None
             if isinstance(step, Request):
@@ -79,7 +84,7 @@ class Task:
                     return
             else:
                 self.progress = step or self.progress
-                if time.perf_counter() > due:
+                if time.perf_counter() - start > (_BEFORE_SHORT if step is None else _BEFORE_LONG):
                     return
 
     def tick_in(self, window: bpy.types.Window) -> None:
@@ -102,6 +107,17 @@ def cancel(reason: str) -> None:
     if task := Task.running:
         task.cancelled = reason
         task.end()
+
+
+def to_the_end(work: Iterator[float]) -> Steps:
+    """Work that must not be left half done: if the task is closed, the rest is done at once."""
+    assert Task.running
+    Task.running.committed = True
+    try:
+        for progress in work:  # noqa: UP028 (`yield from` would close it too)
+            yield progress
+    finally:
+        deque(work, maxlen=0)
 
 
 def shut_down() -> None:
@@ -177,7 +193,7 @@ class TaskOperator(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def modal(self, _context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type == "ESC" and Task.running is self._task:
+        if event.type == "ESC" and Task.running is self._task and not self._task.committed:
             cancel("The request was cancelled.")
         if self._task.cancelled:
             self.report({"INFO"}, self._task.cancelled)

@@ -109,7 +109,7 @@ def _writing(rig: bpy.types.Object) -> Iterator[Figure]:
 
     def write(result: Result) -> None:
         with counting_updates() as updates:
-            posing.write(result)
+            posing.write(posing.change_to(result))
             bpy.context.view_layer.update()
         counts.append(len(updates))
 

@@ -81,7 +81,7 @@ class Take:
         self, posing: Posing, result: Result, row: Row, frame: int | None
     ) -> tuple[Image | None, bpy.types.Action | None]:
         armature, picture = posing.character.armature, None
-        channels = posing.write(result)
+        channels = posing.write(posing.change_to(result))
         if self.picture_size:
             picture = render(armature, self.picture_size, space=posing.character.space)
         if frame is not None:

@@ -8,10 +8,10 @@ from ...core.errors import PosewrightError
 from ...core.gradual import Gradual
 from ...core.request import ENGINES, Request, Source, Target
 from .. import keys, preferences
-from ..posing import Posing
+from ..posing import Change, Posing
 from ..rig import Character, armature_of
 from ..settings import Editing
-from ..tasks import TaskOperator
+from ..tasks import Steps, TaskOperator
 
 
 def request(sources: Sequence[Source], engine: str = ENGINES[0], target: Target | None = None) -> Request:
@@ -52,6 +52,10 @@ class PosingOperator(Editing, OnCharacter):
         if bpy.context.scene.tool_settings.use_keyframe_insert_auto:
             keys.check_keyable(character.armature)
         return Posing(character, self.chosen_options(character.armature))
+
+    def write(self, posing: Posing, change: Change) -> Steps:
+        yield 1.0
+        keys.auto_key(posing.character.armature, posing.write(change))
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

@@ -11,7 +11,7 @@ from ...core.engines.draw import Draw
 from ...core.errors import PosewrightError
 from ...core.formats import keypoint_file, pose_file
 from ...core.request import ENGINES, Source, draws
-from .. import history, keys, preferences
+from .. import history, preferences
 from ..settings import FRESH, FollowUp, Prompted
 from ..tasks import Steps
 from .base import PosingOperator, active_identity, draw_acting, draw_limits, request
@@ -35,7 +35,7 @@ class OnePose(PosingOperator):
         posing = yield from self.posing(identity)
         if posing.options.follow_up:
             posing.follow(result.generated)
-        keys.auto_key(posing.character.armature, posing.write(result))
+        yield from self.write(posing, posing.change_to(result))
 
         history.remember(bpy.context.scene.posewright, result.generated, bpy.context.scene.frame_current)
         for warning in result.generated.warnings:
@@ -152,7 +152,7 @@ class Adjust(PosingOperator):
 
     def steps(self) -> Steps:
         posing = yield from self.posing(active_identity())
-        keys.auto_key(posing.character.armature, posing.adjust())
+        yield from self.write(posing, posing.adjustment())
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False

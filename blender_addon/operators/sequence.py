@@ -1,7 +1,7 @@
 """Operators that turn several prompts into key poses."""
 
 import re
-from collections.abc import Collection, Generator
+from collections.abc import Collection, Generator, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -14,7 +14,7 @@ from ...core.request import Result, draws
 from .. import history, keys
 from ..rig.channels import Channel, Snapshot
 from ..settings import Sampling, Sequencing
-from ..tasks import Steps
+from ..tasks import Steps, to_the_end
 from .base import PosingOperator, active_identity, request
 
 Values = dict[Channel, tuple[float, ...]]
@@ -50,11 +50,16 @@ class Keying(PosingOperator):
         poses = yield from self._rehearse(identity, results)
         armature, scene = (yield from self.posing(identity)).character.armature, bpy.context.scene
         others = every_pose(but={armature.pose.bones[bone] for values in poses.values() for bone, _ in values})
-        for frame, values in poses.items():
-            _set(armature, values)
-            keys.key(armature, values, frame, "BREAKDOWN" if frame in breakdowns else "")
-        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
-        others.restore()
+
+        def keying() -> Iterator[float]:
+            for frame, values in poses.items():
+                yield 1.0
+                _set(armature, values)
+                keys.key(armature, values, frame, "BREAKDOWN" if frame in breakdowns else "")
+            scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+            others.restore()
+
+        yield from to_the_end(keying())
         self.report({"INFO"}, f"Keyed {len(poses)} poses from frame {min(poses)} to {max(poses)}.")
 
     def _rehearse(self, identity: int, results: dict[int, Result]) -> Generator[float | None, Any, dict[int, Values]]:
@@ -68,7 +73,9 @@ class Keying(PosingOperator):
                 before.restore()
                 scene.frame_set(frame)
                 posing = yield from self.posing(identity)
-                poses[frame] = _get(armature, posing.write(result))
+                change = posing.change_to(result)
+                yield len(poses) / len(results)
+                poses[frame] = _get(armature, posing.write(change))
         finally:
             scene.frame_set(now)
             everyone.restore()

@@ -106,8 +106,9 @@ class Character:
 
     def roles_of(self, bones: Iterable[str]) -> set[str]:
         """The roles that these controls move."""
-        controls = self._controls(set(bones)).values()
-        return {role for control in controls for role in roles_driven(self.fit.skeleton, control)}
+        skeleton, controls = self.fit.skeleton, self._study.handling.controls
+        chosen = {skeleton.armature.index.get(name, -1) for name in bones} - {self._master}
+        return {role for bone in chosen if bone in controls for role in roles_driven(skeleton, controls[bone])}
 
     def remember(self) -> None:
         """Keep the map and the controls with the armature, so that they are saved in the file."""

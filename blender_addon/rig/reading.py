@@ -30,8 +30,10 @@ def read_posture(armature: bpy.types.Object, rest: Array, base: Array | None = N
     """The evaluated bones, with the 4x4 transform `base` taken out."""
     bpy.context.view_layer.update()
     bones = armature.pose.bones
-    place = {name: number for number, name in enumerate(bones.keys())}
-    matrices = inverse(floats(bones, "matrix", 4, 4))[[place[name] for name in armature.data.bones.keys()]]  # noqa: SIM118
+    matrices = inverse(floats(bones, "matrix", 4, 4))
+    if (posed := bones.keys()) != (names := armature.data.bones.keys()):
+        place = {name: number for number, name in enumerate(posed)}
+        matrices = matrices[[place[name] for name in names]]
     if base is not None:
         matrices = np.linalg.inv(base) @ matrices
     y = unit(matrices[:, :3, 1])  # Stretched bones can be sheared.
