@@ -32,6 +32,8 @@ _GOOD_ENOUGH = 0.6
 """Errors below this do not rank candidates, or every seed would keep the most average one."""
 _UNMET = 2.0
 """A fact that is missed by this many times its slack is reported."""
+_IGNORED = 5.0
+"""Likewise for a clause that did not get into the facts."""
 _UNSURE = 0.2
 _IN_BETWEEN = 0.75
 """How much of the plain blend of its two ends an in-between starts from."""
@@ -173,6 +175,9 @@ def _warnings(job: _Job, pose: Pose) -> tuple[str, ...]:
         warnings.append(f'The prompt was unfamiliar; the nearest known pose is "{job.reading.names[0]}".')
     if unmet := [fact for fact, miss in zip(job.facts, misses(pose, job.facts), strict=True) if miss > _UNMET]:
         warnings.append(f"This could not be met: {', '.join(described(unmet))}.")
+    for clause, facts in job.reading.unheeded.items():
+        if misses(pose, facts).min() > _IGNORED:
+            warnings.append(f'"{clause}" was left out: it does not seem to go with the rest of the prompt.')
     return tuple(warnings)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from ..language.reader import Reading
@@ -20,4 +19,4 @@ def as_taught(reading: Reading, prompt: str, notes: Mapping[str, Any]) -> Readin
     facts = notes.get(NOTE, {}).get(key(prompt))
     if facts is None:
         return reading
-    return replace(reading, facts=tuple(facts), names=(key(prompt),), details=(), confidence=1.0, either_side=False)
+    return Reading(tuple(facts), (key(prompt),), (), confidence=1.0, either_side=False, gist=reading.gist, unheeded={})

@@ -3,11 +3,24 @@
 import re
 
 from ..body.skeleton import SIDES
+from ..facts import legs
 from ..facts.vocabulary import Facts, combined, is_of_arms, mirrored, part_and_side, slot_of
 
 _BREAK = re.compile(r"[,;:.+&/]| - |\b(?:and|with|while)\b")
 _SIDE_WORD = re.compile(r"\b(left|right|[lr][htf]?\b)")
 _BOTH_HANDS = re.compile(r"\b(both|two) (hands|arms|fists)\b")
+_ANY_LIMB = re.compile(r"\b(an?|one) (hand|arm|fist|foot|leg|knee)\b")
+_NEGATION = re.compile(r"\b(not|no|never|without|dont)\b|n\Wt\b")
+_KINDRED = [
+    {f"support={name}" for name in names.split()}
+    for names in (
+        "chair stool low_seat floor_seat heels",
+        "knees heels knee.L knee.R all_fours",
+        "back front side.L side.R plank floor",
+    )
+]
+"""Supports that one word may mean: sitting, kneeling and lying."""
+_OF_LEGS = {*legs.SIDED, *legs.CENTRAL}
 _REGIONS = {
     **dict.fromkeys(("upper_arm", "forearm", "elbow_at", "hand", "hands"), "arm"),
     **dict.fromkeys(("thigh", "shin", "knee_at", "foot", "feet", "knees", "step", "height"), "leg"),
@@ -29,11 +42,24 @@ def restored(details: Facts, clauses: dict[str, Facts], named: bool) -> Facts:
     for clause, facts in clauses.items():
         sided = names_a_side(clause)
         # Read alone, "elbow bent" is the right one, but here it is whichever the rest is about.
-        vague = side_is_given and not sided and set(facts) != set(mirrored(facts))
+        vague = side_is_given and not (sided or _ANY_LIMB.search(clause)) and set(facts) != set(mirrored(facts))
         regions = _regions(facts if sided else facts + mirrored(facts))
         if not vague and all(fact in facts for fact in details if _regions((fact,)) & regions):
             details = tuple(dict.fromkeys(details + facts))
     return details
+
+
+def unheeded(facts: Facts, clauses: dict[str, Facts]) -> dict[str, Facts]:
+    """The clauses that have no share in the prompt's facts, each with the facts of which any would do it justice."""
+    found = {}
+    for clause, own in clauses.items():
+        either = {*own, *(() if names_a_side(clause) else mirrored(own))}
+        kindred = {support for kind in _KINDRED if kind & either for support in kind}
+        # What legs do depends on what carries the body, so a clause about them means little alone.
+        telling = [fact for fact in either if fact in kindred or part_and_side(fact)[0] not in _OF_LEGS]
+        if telling and not _NEGATION.search(clause) and (either | kindred).isdisjoint(facts):
+            found[clause] = tuple(sorted(telling))
+    return found
 
 
 def with_free_hand(gesture: Facts, details: Facts) -> Facts:

@@ -44,6 +44,8 @@ class Reading:
     either_side: bool
     """Whether the mirror image answers the prompt just as well."""
     gist: Array
+    unheeded: dict[str, Facts]
+    """Clauses that the facts leave out, and what each asks for when it is read alone."""
 
     def mirrored(self) -> "Reading":
         return replace(self, facts=mirrored(self.facts), details=mirrored(self.details))
@@ -83,6 +85,7 @@ class Reader:
             confidence=whole.confidence[0] if mentions else 1.0,
             either_side=not clauses.names_a_side(text) and _has_a_leading_leg(facts),
             gist=self._words.gist(text),
+            unheeded=clauses.unheeded(facts, {part: _likely(answers[part].spelled) for part in literal}),
         )
 
 

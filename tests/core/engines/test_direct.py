@@ -48,6 +48,25 @@ def test_the_other_hand_is_the_other_one(make):
     assert {"hand.R=on_hip", "hand.L=overhead"} <= set(generated.facts)
 
 
+def test_any_one_hand_joins_a_named_pose(make):
+    generated = make("marching with one hand on the hip")
+    assert {"hand.L=on_hip", "hand.R=on_hip"} & set(generated.facts)
+    assert generated.warnings == ()
+
+
+@pytest.mark.parametrize("prompt", ["hands on hips, arms crossed", "looking up and looking down"])
+def test_a_clause_that_is_left_out_is_named(make, prompt):
+    (warning,) = make(prompt).warnings
+    assert warning.split('"')[1] in prompt
+
+
+@pytest.mark.parametrize(
+    "prompt", ["sitting with legs straight out", "not standing, lying down", "lunge, left foot first"]
+)
+def test_a_clause_that_the_rest_refines_is_not(make, prompt):
+    assert make(prompt).warnings == ()
+
+
 def test_slightly_is_less(make):
     leans = [-make(prompt).pose.joints()[INDEX["neck"], 1] for prompt in ("leans slightly forward", "leans forward")]
     assert 0.03 < leans[0] < leans[1] - 0.05
