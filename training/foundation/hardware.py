@@ -26,6 +26,7 @@ class Hardware:
         return self.device.type == "cuda"
 
     def autocast(self) -> torch.autocast:
+        """Without its cache of cast weights on a GPU, which a CUDA graph cannot record."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16, cache_enabled=not self.cuda)
 
     def seed(self, seed: int, step: int) -> np.random.Generator:
@@ -39,18 +40,17 @@ class Hardware:
 
     def average(self, tensors: Sequence[torch.Tensor]) -> None:
         """Replace each tensor by its mean over the processes, in one exchange."""
-        if self.processes > 1:
-            flat = torch.cat([tensor.flatten() for tensor in tensors]) / self.processes
-            distributed.all_reduce(flat)
-            for tensor, mean in zip(tensors, flat.split([tensor.numel() for tensor in tensors]), strict=True):
-                tensor.copy_(mean.view(tensor.shape))
+        flat = torch.cat([tensor.flatten() for tensor in tensors]) / self.processes
+        distributed.all_reduce(flat)
+        for tensor, mean in zip(tensors, flat.split([tensor.numel() for tensor in tensors]), strict=True):
+            tensor.copy_(mean.view(tensor.shape))
 
     def anyone(self, condition: bool) -> bool:
         if self.processes == 1:
             return condition
-        votes = torch.tensor([float(condition)], device=self.device)
-        self.average([votes])
-        return bool(votes > 0)
+        votes = torch.tensor([int(condition)])  # on the CPU, so that no step waits for the GPU to count them
+        distributed.all_reduce(votes)
+        return bool(votes)
 
 
 def hardware_for(config: TrainConfig) -> Hardware:
@@ -58,6 +58,8 @@ def hardware_for(config: TrainConfig) -> Hardware:
         raise PosewrightError("CUDA cannot be used, because this torch finds no GPU.")
     if config.device != "cpu" and torch.cuda.is_available():
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        if device.index >= torch.cuda.device_count():
+            raise PosewrightError(f"There are more processes than this machine's {torch.cuda.device_count()} GPUs.")
         torch.cuda.set_device(device)
         torch.backends.cudnn.deterministic = True  # or a resumed run would drift from an unbroken one
         native = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -70,6 +72,6 @@ def hardware_for(config: TrainConfig) -> Hardware:
         # Optimisers import this module, whose default arguments would then hold on to the group.
         # Its threads would outlive the interpreter, and now and then abort the process as it exits.
         import_module("torch.distributed.nn")
-        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
         atexit.register(distributed.destroy_process_group)
     return Hardware(device, bf16, distributed.get_rank(), distributed.get_world_size())

@@ -34,9 +34,7 @@ class Update:
         self._graphed = config.graphs and hardware.cuda
         factors = {p: f for module, f in objective.trains.items() for p in module.parameters() if p.requires_grad}
         self._parameters = list(factors)
-        self.optimiser = torch.optim.AdamW(
-            self._groups(factors), betas=config.betas, fused=True, capturable=self._graphed
-        )
+        self.optimiser = torch.optim.AdamW(self._groups(factors), betas=config.betas, fused=True)
         self._calls = 0
         self._graph: torch.cuda.CUDAGraph | None = None
 
@@ -78,6 +76,8 @@ class Update:
             torch.cuda.synchronize()
             return terms
         if self._graph is None:
+            for group in self.optimiser.param_groups:
+                group["capturable"] = True  # a fused Adam always is, and would warn of the eager steps if told sooner
             self._graph = torch.cuda.CUDAGraph()
             self._inputs = {name: tensor.clone() for name, tensor in batch.items()}
             with torch.cuda.graph(self._graph):

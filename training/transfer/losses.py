@@ -1,6 +1,7 @@
 """The losses that teach pose transfer without paired poses."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import torch
@@ -11,7 +12,8 @@ from ...core.networks.transfer import Discriminator, Transfer
 from ...core.transfer.sticks import BONES, NAMES
 from ..foundation import Batch, Objective, Terms, option
 
-LINKS = [pair for pair in combinations(range(len(NAMES)), 2) if set(pair) not in map(set, BONES.tolist())]
+_BONES = tuple(map(tuple, BONES.tolist()))
+LINKS = tuple(pair for pair in combinations(range(len(NAMES)), 2) if set(pair) not in map(set, _BONES))
 """A virtual link joins two joints that share no bone."""
 _LEVEL = 0.15
 """Two joints that are much nearer than this along an axis count as level with each other."""
@@ -35,10 +37,16 @@ def virtual_link_loss(output: Tensor, pose: Tensor) -> Tensor:
     return (nearness * (torch.tanh(made / _LEVEL) - torch.tanh(wanted / _LEVEL)).abs()).mean() / nearness.mean()
 
 
-def _spans(skeletons: Tensor, pairs: list[tuple[int, int]]) -> Tensor:
-    ends = torch.eye(len(NAMES), device=skeletons.device)[torch.tensor(pairs)]
+def _spans(skeletons: Tensor, pairs: tuple[tuple[int, int], ...]) -> Tensor:
     with torch.autocast(skeletons.device.type, enabled=False):
-        return (ends[:, 1] - ends[:, 0]) @ skeletons
+        return _differences(pairs, skeletons.device) @ skeletons
+
+
+@cache
+def _differences(pairs: tuple[tuple[int, int], ...], device: torch.device) -> Tensor:
+    """Kept on the device: a copy in each step would wait for the GPU, and a CUDA graph could not record it."""
+    ends = torch.eye(len(NAMES))[torch.tensor(pairs)]
+    return (ends[:, 1] - ends[:, 0]).to(device)
 
 
 class Game(nn.Module):
@@ -59,7 +67,7 @@ class Game(nn.Module):
     def network_terms(self, batch: Batch) -> Terms:
         own, judged = slice(self._share), slice(-self._share, None)
         output = self.network(batch["pose"], batch["identity"]).float()
-        made, posed, example = (_spans(s, BONES.tolist()) for s in (output, batch["pose"], batch["example"]))
+        made, posed, example = (_spans(s, _BONES) for s in (output, batch["pose"], batch["example"]))
         scores, features = self.discriminator(output[judged], batch["label"][judged])
         with torch.no_grad():
             _, real_features = self.discriminator(batch["example"][judged], batch["label"][judged])
