@@ -3,7 +3,7 @@
 python -m posewright.benchmarks.critic_step [STEPS]
 """
 
-import sys
+import argparse
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..training.foundation import TrainConfig
+from ..training.foundation import TrainConfig, to_batch
 from ..training.foundation.hardware import hardware_for
 from ..training.foundation.report import report
-from ..training.foundation.trainer import to_batch
 from ..training.foundation.update import Update
 from ..training.wgan.losses import Gan
 
@@ -40,7 +39,9 @@ def milliseconds(config: TrainConfig, steps: int) -> float:
 
 def main() -> None:
     cuda = torch.cuda.is_available()
-    steps = int(sys.argv[1]) if sys.argv[1:] else 200 if cuda else 3
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("steps", nargs="?", type=int, default=200 if cuda else 3)
+    steps = max(parser.parse_args().steps, 1)
     plain = TrainConfig(run=Path(), clip=0, precision="fp32")
     configs = {"eager fp32": plain, "bf16": replace(plain, precision="bf16")}
     if cuda:

@@ -13,7 +13,6 @@ from ..core.body.pose import Pose
 from ..core.body.rotations import Array
 from ..core.engines import flow, taught
 from ..core.engines.scope import support_of
-from ..core.errors import PosewrightError
 from ..core.facts.vocabulary import Facts, as_flags, misses, slot_of, supported
 from ..core.language.reader import Reader
 from ..core.runtime import Runtime
@@ -34,6 +33,8 @@ _CAPTIONED = 0.6
 
 @dataclass(frozen=True, kw_only=True)
 class StyleConfig(TrainConfig):
+    subject = "style"
+
     source: Path = option(about="folder of .bvh files, with an optional captions.csv (clip, text, start_s, end_s)")
     model: Path | None = option(None, "the model folder to start from, in place of the shipped weights")
     strength: float = option(0.5, "share of the studio's poses in a batch; the rest rehearse what the model knows")
@@ -46,16 +47,14 @@ class StyleConfig(TrainConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_positive("rehearsal")
-        if not 0 < self.strength <= 1:
-            raise PosewrightError("--strength must be above 0 and at most 1.")
+        self.require_counts(rehearsal=200_000)
+        self.require_positive("strength")
+        self.require_share("strength")
 
 
 def train(config: StyleConfig) -> None:
     """Fine-tune the direct engine on your own BVH files."""
-    mocap, runtime = gather(config.source), Runtime(config.model, "cpu")
-    if not len(mocap):
-        raise PosewrightError(f"Every frame in {config.source} is far outside the limits of a human body.")
+    runtime, mocap = Runtime(config.model, "cpu"), gather(config.source)
     random = np.random.default_rng(config.seed)
     lessons = _lessons(mocap, Reader(runtime))
     frames = np.concatenate([random.choice(lesson.frames, _PER_CAPTION) for lesson in lessons])
@@ -67,17 +66,17 @@ def train(config: StyleConfig) -> None:
         (measured(poses[random.integers(len(poses), size=4000)], random, 0.1), config.strength * (1 - _CAPTIONED)),
         (_rehearsal(runtime, config.rehearsal, config.seed), 1 - config.strength),
     ]
-    learn(config, lambda: load(runtime.path("flow.onnx")), sources, mirror=False)
+    notes = {"captions": {taught.key(lesson.text): lesson.facts for lesson in lessons}}
+    learn(config, lambda: load(runtime.path("flow.onnx")), sources, mirror=False, notes=notes)
 
 
 def export_run(config: ExportConfig) -> None:
     """Write a fine-tuned model into a folder, for --model and the add-on's preferences."""
-    checkpoint = Checkpoint.load(config.run, needs=("source", "model"))
+    checkpoint = Checkpoint.load(config.run, StyleConfig.subject)
     runtime = Runtime(checkpoint.config["model"], "cpu")
     network = load(runtime.path("flow.onnx"))
     checkpoint.restore(network)
-    lessons = _lessons(gather(Path(checkpoint.config["source"])), Reader(runtime))
-    known = runtime.network("flow").notes.get(taught.NOTE, {}) | {taught.key(each.text): each.facts for each in lessons}
+    known = runtime.network("flow").notes.get(taught.NOTE, {}) | checkpoint.notes["captions"]
     export_flow(network, config.out, {taught.NOTE: known})
 
 

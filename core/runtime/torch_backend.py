@@ -1,5 +1,6 @@
 """Exported weights back in torch: for CUDA, and for fine-tuning."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -13,6 +14,9 @@ from google.protobuf.message import DecodeError
 from ..body.rotations import Array
 from ..errors import PosewrightError
 from .header import Header, damaged, mismatched
+
+_GPU_FULL = ("out of memory", "ALLOC_FAILED")
+"""A GPU that another program fills fails in the driver, cuBLAS or cuDNN, before torch's own allocator is asked."""
 
 
 def has_cuda() -> bool:
@@ -54,10 +58,16 @@ def _rebuild(model: onnx.ModelProto, path: Path) -> torch.nn.Module:
 
 
 @contextmanager
-def gpu_memory() -> Iterator[None]:
+def enough_memory() -> Iterator[None]:
+    """Running out of it becomes a plain error, and the GPU gets back what the failed work held."""
     try:
         yield
-    except torch.OutOfMemoryError as error:
+    except RuntimeError as error:
+        if "DefaultCPUAllocator" in str(error):
+            raise MemoryError from error
+        if not isinstance(error, torch.OutOfMemoryError) and not any(sign in str(error) for sign in _GPU_FULL):
+            raise
+        traceback.clear_frames(error.__traceback__)
         torch.cuda.empty_cache()
         raise PosewrightError("The GPU is out of memory: free some, ask for less at once, or use the CPU.") from error
 
@@ -71,7 +81,7 @@ class TorchBackend:
             value.name: [axis.dim_value for axis in value.type.tensor_type.shape.dim] for value in model.graph.input
         }
         torch.backends.cudnn.allow_tf32 = False  # results must agree with the CPU's
-        with gpu_memory():
+        with enough_memory():
             self._network = _rebuild(model, path).to(device)
 
     def run(self, inputs: dict[str, Array]) -> list[Array]:
@@ -79,6 +89,6 @@ class TorchBackend:
             shape = inputs[name].shape
             if len(shape) != len(sizes) or any(size not in (0, got) for size, got in zip(sizes, shape, strict=True)):
                 raise mismatched(self._path)
-        with gpu_memory(), torch.inference_mode():
+        with enough_memory(), torch.inference_mode():
             outputs = self._network(**{name: torch.tensor(a, device=self._device) for name, a in inputs.items()})
             return [output.cpu().numpy() for output in (outputs if isinstance(outputs, tuple) else (outputs,))]

@@ -1,7 +1,47 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
+
+from posewright.core.body.rotations import from_rotvec, to_quaternion
+from posewright.training.data.mocap import Mocap
+from posewright.training.direct.book import FOLDER
+
+POSES = """
+[wave]
+facts = "upper_arm.R=out forearm.R=up"
+says = ["waves with {hand}"]
+[sleep]
+facts = "support=back"
+says = ["asleep"]
+"""
+WORDINGS = """
+"hand.X=on_hip" = ["{hand} on hip{s}"]
+"support=chair" = ["sitting"]
+"palm.X=up" = ["{palm} up"]
+"""
+
+
+@pytest.fixture(scope="session")
+def tiny_book(tmp_path_factory):
+    """A phrase book of five entries."""
+    folder = tmp_path_factory.mktemp("book")
+    for name, text in (("poses", POSES), ("wordings", WORDINGS)):
+        (folder / name).mkdir()
+        (folder / name / "all.toml").write_text(text)
+    shutil.copy(FOLDER / "filler.toml", folder)
+    return folder
+
+
+@pytest.fixture
+def tiny_mocap(tmp_path):
+    """A prepared file without captions: a clip to train on, and a held-out one that is upside down."""
+    rotations = from_rotvec(np.random.default_rng(0).normal(0, 0.1, (40, 21, 3)))
+    rotations[20:] = from_rotvec([np.pi, 0, 0]) @ rotations[20:]
+    frames, clips = (to_quaternion(rotations), np.ones(40), np.arange(40) // 20), (["a", "b"], [False, True])
+    Mocap(*frames, *map(np.array, clips), np.zeros(0, bytes), np.zeros((0, 2), int)).save(tmp_path / "m.npz")
+    return tmp_path / "m.npz"
 
 
 @pytest.fixture

@@ -15,10 +15,12 @@ from typing import Any
 import numpy as np
 
 from ...core.body.rotations import Array
+from ...core.engines.wgan import SIDE
 from ...core.errors import PosewrightError
 
 _FEWEST_KEYPOINTS = 8
-_SIDE = 64
+_FARTHEST = 1e9
+"""Pixels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +83,10 @@ def _framed(entries: list[dict[str, Any]], name: str) -> Array:
     keypoints = np.array([entry["keypoints"] for entry in entries], np.float32).reshape(-1, 17, 3)
     boxes = np.array([entry["bbox"] for entry in entries], np.float32).reshape(len(entries), 1, 4)
     sides = boxes[..., 2:].max(-1, keepdims=True)
-    sound = np.isfinite(keypoints).all((1, 2)) & np.isfinite(boxes).all((1, 2)) & (sides > 0).ravel()
+    sound = (abs(keypoints) < _FARTHEST).all((1, 2)) & (abs(boxes) < _FARTHEST).all((1, 2)) & (sides.ravel() > 1e-6)
     if not sound.all():
         raise PosewrightError(f"Annotation {entries[sound.argmin()].get('id')} of {name} has no usable box or points.")
-    points = (keypoints[..., :2] - boxes[..., :2] - boxes[..., 2:] / 2) * _SIDE / sides + _SIDE / 2
+    points = (keypoints[..., :2] - boxes[..., :2] - boxes[..., 2:] / 2) * SIDE / sides + SIDE / 2
     seen = keypoints[..., 2:] > 0
     return np.concatenate([points * seen, seen], -1)
 
@@ -109,7 +111,7 @@ def _document(source: Path, stem: str) -> Iterator[tuple[str, Any]]:
     """A file's name and content. A flaw that the block trips over becomes an error that names the file."""
     name = str(source)
     try:
-        if source.suffix == ".zip":
+        if source.suffix.lower() == ".zip":
             with zipfile.ZipFile(source) as archive:
                 member = _choose(source, stem, archive.namelist())
                 name = f"{member} in {source}"
@@ -121,13 +123,13 @@ def _document(source: Path, stem: str) -> Iterator[tuple[str, Any]]:
         if not content:
             raise PosewrightError(f"{name} is empty.")
         document = json.loads(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)
-    except (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise PosewrightError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
     try:
         yield name, document
     except KeyError as error:
         raise PosewrightError(f"{name} is not in COCO's layout: the field {error} is missing.") from error
-    except (TypeError, ValueError, AttributeError) as error:
+    except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
         raise PosewrightError(f"{name} is not in COCO's layout: {error}.") from error
 
 

@@ -1,13 +1,13 @@
 """Motion capture as poses on the canonical body: prepared once from BVH files, then loaded by every trainer.
 
 A source folder holds .bvh files or .tar.xz archives of them, and optionally two tables:
-`captions.csv` (clip, text, and optionally start_s, end_s, source) and `*clips.csv` (clip, floor_y_cm, duplicate_of).
+`captions.csv` (clip, text, and optionally start_s and end_s) and `*clips.csv` (clip, floor_y_cm, duplicate_of).
 """
 
-import csv
-import io
+import lzma
 import math
 import re
+import sys
 import tarfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,17 +18,17 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from ...core import limits
 from ...core.body.body import CANONICAL
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_quaternion, to_quaternion
 from ...core.body.skeleton import UP
 from ...core.errors import PosewrightError
 from ...core.formats import bvh
-from ...core.formats.files import read_text, replacing
 from ...core.rigs.retarget import Retargeter
-from ..foundation.config import option
+from ..foundation import option
 from . import cleanup
+from .arrays import load_arrays, save_arrays
+from .tables import Row, read_table
 
 FORMAT = 1
 FRAME_TIME = 0.1
@@ -41,7 +41,6 @@ _STEPS = np.iinfo(np.int16).max
 @dataclass(frozen=True)
 class Caption:
     text: str
-    source: str
     frames: range
     """The frames of its window, as indices into the data set. Never empty."""
     held_out: bool
@@ -49,32 +48,29 @@ class Caption:
 
 @dataclass(frozen=True, eq=False)
 class Mocap:
-    """Frames in clip and time order. The first five fields have a row for each."""
+    """Frames in clip and time order. The first three fields have a row for each."""
 
     quaternions: Array
     height: Array
     """Of the hips, in metres. The body rests on the floor unless it is in flight."""
-    support: Array
-    """How far above the real floor the body was resting: on stairs, a ladder or a bar."""
     clip: Array
-    time: Array
     clip_names: Array
-    clip_sets: Array
     clip_held_out: Array
     caption_texts: Array
-    caption_sources: Array
     caption_frames: Array
 
     @classmethod
-    def load(cls, path: Path) -> "Mocap":
-        with np.load(path) as file:
-            if "format" not in file or file["format"] != FORMAT:
-                raise PosewrightError(f"{path.name} is not prepared mocap: run `posewright-train prepare mocap`.")
-            return cls(**{field.name: file[field.name] for field in fields(cls)})
+    def load(cls, path: Path, *, train: int = 0, held_out: int = 0) -> "Mocap":
+        """With at least so many frames of each kind."""
+        mocap = cls(**load_arrays(path, FORMAT, [field.name for field in fields(cls)], "`prepare mocap`"))
+        if len(mocap.train) < train:
+            raise PosewrightError(f"{path} holds {len(mocap.train)} frames to train on, and {train} are needed.")
+        if len(mocap.held_out) < held_out:
+            raise PosewrightError(f"{path} holds no held-out clips, such as 05_01.bvh, to measure on.")
+        return mocap
 
     def save(self, path: Path) -> None:
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.savez(file, format=FORMAT, **{field.name: getattr(self, field.name) for field in fields(self)})
+        save_arrays(path, FORMAT, {field.name: getattr(self, field.name) for field in fields(self)})
 
     def __len__(self) -> int:
         return len(self.height)
@@ -95,10 +91,9 @@ class Mocap:
 
     @cached_property
     def captions(self) -> list[Caption]:
-        rows = zip(self.caption_texts.tolist(), self.caption_sources.tolist(), self.caption_frames, strict=True)
         return [
-            Caption(text.decode(), source, range(*window), bool(self.clip_held_out[self.clip[window[0]]]))
-            for text, source, window in rows
+            Caption(text.decode(), range(*window), bool(self.clip_held_out[self.clip[window[0]]]))
+            for text, window in zip(self.caption_texts.tolist(), self.caption_frames, strict=True)
         ]
 
 
@@ -134,10 +129,14 @@ def prepare(config: PrepareConfig) -> None:
 
 
 def gather(source: Path) -> Mocap:
-    notes = {row["clip"]: row for path in sorted(source.glob("*clips.csv")) for row in _table(path, "clip")}
-    originals = {name: row["duplicate_of"] for name, row in notes.items() if row.get("duplicate_of")}
+    if not source.is_dir():
+        raise PosewrightError(f"{source} is not a folder.")
+    notes = [row for path in sorted(filter(_is_shown, source.glob("*clips.csv"))) for row in read_table(path, "clip")]
+    originals = {row.clip(): row.clip("duplicate_of") for row in notes if row.text("duplicate_of")}
+    floors = {row.clip(): row.number("floor_y_cm", 0) for row in notes}
+    captions = read_table(source / "captions.csv", "clip", "text") if (source / "captions.csv").exists() else []
     performers: dict[object, list[_Clip]] = defaultdict(list)
-    for clip in _clips(source, notes, originals):
+    for clip in _clips(source, floors, originals):
         performers[clip.collection, clip.subject].append(clip)
     if not performers:
         raise PosewrightError(f"{source} holds no .bvh files and no .tar.xz archives of them.")
@@ -152,37 +151,53 @@ def gather(source: Path) -> Mocap:
         columns = (
             np.round(to_quaternion(poses.rotations) * _STEPS).astype(np.int16),
             poses.root[:, 2].astype(np.float32),
-            support.astype(np.float32),
             np.repeat(np.arange(len(group), dtype=np.int32) + len(clips), [len(clip.times) for clip in group]),
             np.concatenate([clip.times for clip in group]).astype(np.float32),
         )
         rows.append([column[keep] for column in columns])
         clips += group
-    frames = [np.concatenate(column) for column in zip(*rows, strict=True)]
-    names, sets = np.array([clip.name for clip in clips]), np.array([clip.collection for clip in clips])
+    quaternions, height, owners, times = (np.concatenate(column) for column in zip(*rows, strict=True))
+    if not len(height):
+        raise PosewrightError(f"Every frame in {source} is far outside the limits of a human body.")
+    names = np.array([clip.name for clip in clips])
     held_out = np.array([clip.subject is not None and clip.subject % 5 == 0 for clip in clips])
-    return Mocap(*frames, names, sets, held_out, *_captions(source / "captions.csv", names, originals, *frames[3:]))  # type: ignore[call-arg]
+    return Mocap(quaternions, height, owners, names, held_out, *_captions(captions, names, originals, owners, times))
+
+
+def _is_shown(path: Path) -> bool:
+    """macOS leaves a hidden `._` file beside each one that it copies to a shared drive or an archive."""
+    return not path.name.startswith(".")
 
 
 def _files(source: Path) -> Iterator[tuple[Path, bvh.Motion]]:
-    for path in sorted(source.rglob("*")):
+    for path in sorted(filter(_is_shown, source.rglob("*"))):
         if path.suffix.lower() == ".bvh":
             yield path, bvh.read(path)
         elif path.name.endswith(".tar.xz"):
-            with tarfile.open(path) as archive:
-                for member in archive:
-                    if member.name.lower().endswith(".bvh") and (file := archive.extractfile(member)):
-                        yield Path(member.name), bvh.parse(file.read().decode(errors="replace"), member.name)
+            yield from _archived(path)
 
 
-def _clips(source: Path, notes: dict[str, dict[str, str]], originals: dict[str, str]) -> Iterator[_Clip]:
+def _archived(path: Path) -> Iterator[tuple[Path, bvh.Motion]]:
+    try:
+        with tarfile.open(path, "r:xz") as archive:
+            for member in archive:
+                inner = Path(member.name)
+                if inner.suffix.lower() == ".bvh" and _is_shown(inner) and (file := archive.extractfile(member)):
+                    yield inner, bvh.parse(file.read().decode("utf-8-sig", "replace"), f"{inner} in {path.name}")
+    except (tarfile.TarError, lzma.LZMAError, EOFError) as error:
+        raise PosewrightError(f"The archive {path} is truncated or damaged.") from error
+
+
+def _clips(source: Path, floors: dict[str, float], originals: dict[str, str]) -> Iterator[_Clip]:
     """Each motion once. Exact copies that `originals` does not list yet are added to it."""
     retargeter, seen = Retargeter(), dict[int, str]()
     for path, motion in tqdm(_files(source), "Reading", unit=" clips", disable=None):
         name = path.stem
         if name in _BAD_CLIPS or name in originals:
             continue
-        if (first := seen.setdefault(hash(motion.frames.heads.tobytes()), name)) != name:
+        if (
+            first := seen.setdefault(hash(motion.frames.heads.tobytes() + motion.frames.turns.tobytes()), name)
+        ) != name:
             originals[name] = first
             continue
         motion, start = motion.without_calibration_frame()
@@ -191,37 +206,29 @@ def _clips(source: Path, notes: dict[str, dict[str, str]], originals: dict[str, 
             poses, body = retargeter.read(motion.armature, motion.frames)
         except PosewrightError as error:
             raise PosewrightError(f"{path.name} does not hold a humanoid: {error}.") from error
-        floor = float(notes.get(name, {}).get("floor_y_cm") or 0)
-        clearance = (poses.clearance(body) - floor) * CANONICAL.leg_length / body.leg_length
+        clearance = (poses.clearance(body) - floors.get(name, 0)) * CANONICAL.leg_length / body.leg_length
         times = start + motion.frame_time * np.arange(len(motion))
         yield _Clip(name, path.parent.name, cleanup.mend_elbows(poses), times, clearance)
 
 
-def _table(path: Path, *required: str) -> list[dict[str, str]]:
-    reader = csv.DictReader(io.StringIO(read_text(path, limits.PROMPT_FILE), newline=""), restval="")
-    reader.fieldnames = [title.strip().lower() for title in reader.fieldnames or ()]
-    if missing := [column for column in required if column not in reader.fieldnames]:
-        raise PosewrightError(
-            f"{path.name} needs a first row of comma-separated titles, with '{missing[0]}' among them."
-        )
-    return list(reader)
-
-
-def _captions(path: Path, names: Array, originals: dict[str, str], clip: Array, time: Array) -> tuple[Array, ...]:
-    """Texts, sources and frame windows. A duplicate's captions go to its original."""
+def _captions(rows: list[Row], names: Array, originals: dict[str, str], clip: Array, time: Array) -> list[Array]:
+    """Texts and frame windows. A duplicate's captions go to its original."""
     index = {name: number for number, name in enumerate(names.tolist())}
     starts = np.searchsorted(clip, np.arange(len(names) + 1))
-    found = {}
-    for row in _table(path, "clip", "text") if path.exists() else []:
-        number = index.get(originals.get(row["clip"], row["clip"]))
-        if number is None or not row["text"].strip():
-            continue
-        try:
-            window = float(row.get("start_s") or 0) - 1e-3, float(row.get("end_s") or math.inf) + 1e-3
-        except ValueError as error:
-            raise PosewrightError(f"{path.name} has a time for {row['clip']} that is not a number: {error}.") from None
-        first, last = starts[number] + np.searchsorted(time[starts[number] : starts[number + 1]], window)
-        if last > first:
-            found[row["text"].strip().encode(), first, last] = row.get("source", "")
-    windows = np.array([key[1:] for key in found], dtype=np.int32).reshape(-1, 2)
-    return np.array([key[0] for key in found], dtype=bytes), np.array(list(found.values()), dtype=str), windows
+    found: dict[tuple[bytes, int, int], None] = {}
+    unused = []
+    for row in rows:
+        window = row.number("start_s", 0) - 1e-3, row.number("end_s", math.inf) + 1e-3
+        number, first, last = index.get(originals.get(row.clip(), row.clip())), 0, 0
+        if number is not None:
+            first, last = starts[number] + np.searchsorted(time[starts[number] : starts[number + 1]], window)
+        if last <= first:
+            unused.append(row.place)
+        elif row.text("text"):
+            found[row.text("text").encode(), first, last] = None
+    if unused and not found:
+        raise PosewrightError(f"No caption fits a clip: check the clip's name and the times in {unused[0]}.")
+    if unused:
+        print(f"Captions that fit no clip or no frame of it: {len(unused):,}, first in {unused[0]}.", file=sys.stderr)
+    windows = np.array([key[1:] for key in found], np.int32).reshape(-1, 2)
+    return [np.array([key[0] for key in found], bytes), windows]

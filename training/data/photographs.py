@@ -38,10 +38,12 @@ def lifted_people(source: Path) -> tuple[Pose, list[list[str]]]:
     """Poses and their captions, from the single persons of the training split who show all 12 limb joints."""
     people = read_people(source, "train").captioned()
     people = people.where(people.keypoints[:, LIMBS, 2].all(1))
+    if not len(people):
+        raise PosewrightError(f"No captioned person in {source} shows a whole body.")
     lifter = Lifter(Runtime(device="cpu"))
     guess = lifter.guess(people.keypoints)
     kept = np.flatnonzero(guess.miss < _WORST_MISS)
     if not len(kept):
-        raise PosewrightError(f"No captioned person in {source} shows a whole body that can be lifted.")
+        raise PosewrightError(f"No captioned person in {source} has keypoints that a human pose fits.")
     batches = tqdm(np.array_split(kept, len(kept) // _AT_ONCE + 1), "Lifting", disable=None)
     return Pose.concatenate([lifter.finish(guess[batch]) for batch in batches]), [people.captions[i] for i in kept]

@@ -10,16 +10,19 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from ...core import limits
 from ...core.errors import PosewrightError
 from ...core.facts.limbs import DIRECTIONS
-from ...core.facts.vocabulary import FACTS, Facts, slot_of
+from ...core.facts.vocabulary import FACT_INDEX, Facts, slot_of
+from ...core.formats.files import read_text
 
 FOLDER = Path(__file__).parents[1] / "phrasebook"
 CHOICE = re.compile(r"\(([^()]*)\)")
+PLACEHOLDER = re.compile(r"\{([a-z]+(?: [a-z]+)*)\}")
 
 _WHOLE_LIMBS = {"arm": ("upper_arm", "forearm", "elbow"), "leg": ("thigh", "shin", "knee")}
 _SPELLINGS = {tuple(sorted(name.split("_"))): name for name in DIRECTIONS}
-_KNOWN = frozenset(FACTS)
+_FILLERS = ("characters", "scenes", "notes", "manners", "no_pose")
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,6 @@ class Entry:
     """"hand" or "foot" if a named pose can be asked for with the left one."""
     pairs: bool = False
     """Whether the templates may also speak of both limbs."""
-    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,34 +61,74 @@ def parse_facts(text: str) -> Facts:
         )
         for (part, value), side in product(stated, "LR" if sides == "B" else [sides]):
             fact = f"{part}{dot}{side}={value}"
-            if fact not in _KNOWN:
+            if fact not in FACT_INDEX:
                 raise PosewrightError(f"{word!r} in {text!r} is not a pose fact.")
             facts[slot_of(fact)] = fact
     return tuple(facts.values())
 
 
 def read_entries(path: Path) -> list[Entry]:
-    try:
-        return [_entry(key, value, path.stem) for key, value in tomllib.loads(path.read_text("utf-8")).items()]
-    except (tomllib.TOMLDecodeError, PosewrightError) as error:
-        raise PosewrightError(f"{path.name}: {error}") from error
-
-
-def _entry(key: str, value: Any, source: str) -> Entry:
-    if isinstance(value, list):
-        return Entry("", parse_facts(key), tuple(value), pairs=".X" in key, source=source)
-    return Entry(key, parse_facts(value["facts"]), (key, *value["says"]), value.get("lead", ""), source=source)
+    entries = []
+    for key, value in _read_toml(path).items():
+        try:
+            entries.append(_named_pose(key, value) if isinstance(value, dict) else _wording(key, value))
+        except PosewrightError as error:
+            raise PosewrightError(f"{path.name}, under {key!r}: {error}") from error
+    return entries
 
 
 @cache
 def load_book(folder: Path = FOLDER) -> Book:
     poses, literal = (
-        tuple(entry for path in sorted((folder / kind).glob("*.toml")) for entry in read_entries(path))
+        tuple(entry for path in sorted((folder / kind).glob("[!.]*.toml")) for entry in read_entries(path))
         for kind in ("poses", "wordings")
     )
+    if not (poses and literal):
+        raise PosewrightError(f"{folder} is not a phrase book: it needs entries in poses/*.toml and wordings/*.toml.")
+    if strays := [e for e in poses if not e.name] + [e for e in literal if e.name]:
+        stray = strays[0].name or " ".join(strays[0].facts)
+        raise PosewrightError(f"{stray!r} is misplaced: named poses belong in poses/, and wordings in wordings/.")
     if repeated := [name for name, count in Counter(entry.name for entry in poses).items() if count > 1]:
         raise PosewrightError(f"The phrase book names more than one pose {', '.join(map(repr, repeated))}.")
-    return Book(poses, literal, tomllib.loads((folder / "filler.toml").read_text("utf-8")))
+    filler = _read_toml(folder / "filler.toml")
+    if lacking := [kind for kind in _FILLERS if not (_are_texts(filler.get(kind)) and filler[kind])]:
+        raise PosewrightError(f"{folder / 'filler.toml'} needs a list of texts called {lacking[0]!r}.")
+    return Book(poses, literal, filler)
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, limits.PROMPT_FILE))
+    except tomllib.TOMLDecodeError as error:
+        raise PosewrightError(f"{path.name} is not valid TOML: {error}.") from error
+
+
+def _wording(facts: str, says: Any) -> Entry:
+    return Entry("", parse_facts(facts), _templates(says), pairs=".X" in facts)
+
+
+def _named_pose(name: str, table: dict[str, Any]) -> Entry:
+    if table.keys() - {"lead"} != {"facts", "says"} or not isinstance(table["facts"], str):
+        raise PosewrightError("a named pose has a text `facts`, a list `says`, perhaps a `lead`, and nothing else.")
+    if (lead := table.get("lead", "")) not in ("", "hand", "foot"):
+        raise PosewrightError('`lead` must be "hand" or "foot".')
+    return Entry(name, parse_facts(table["facts"]), _templates([name]) + _templates(table["says"]), lead)
+
+
+def _are_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(text, str) and text.strip() for text in value)
+
+
+def _templates(says: Any) -> tuple[str, ...]:
+    if not _are_texts(says):
+        raise PosewrightError("the templates must be a list of texts.")
+    for template in says:
+        plain, count = PLACEHOLDER.sub("", template), 1
+        while count:
+            plain, count = CHOICE.subn(lambda choice: choice[1].replace("|", ""), plain)
+        if stray := re.search(r"[(){}|]", plain):
+            raise PosewrightError(f"{template!r} has a {stray[0]} that is no part of a (choice|) or a {{placeholder}}.")
+    return tuple(says)
 
 
 def spelled_out(template: str) -> Iterator[str]:
@@ -105,7 +147,7 @@ def wordings() -> list[str]:
     texts = {text for entry in book.poses + book.wordings for says in entry.says for text in spelled_out(says)}
     texts = {re.sub(r"\{his\} ?|\{s\}", "", text) for text in texts}
     sides = (("right", "left"), ("left", "right"))
-    return sorted({re.sub(r"\{([^}]*)\}", partial(_plainly, *pair), text) for text in texts for pair in sides})
+    return sorted({PLACEHOLDER.sub(partial(_plainly, *pair), text) for text in texts for pair in sides})
 
 
 def _plainly(own: str, opposite: str, placeholder: re.Match[str]) -> str:

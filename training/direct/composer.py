@@ -1,9 +1,11 @@
 """Prompts with known facts, put together from the phrase book."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 from random import Random
 
+from ...core.errors import PosewrightError
 from ...core.facts.vocabulary import AIRBORNE, ON_FEET, Facts, combined, mirrored, part_and_side, slot_of
 from .book import Book, Entry
 from .phrasing import Phrasing, can_pair, chosen, decorated, is_sided, joined, negated, with_lead
@@ -56,11 +58,11 @@ class Prompt:
 class Composer:
     def __init__(self, book: Book) -> None:
         self._book = book
-        self._poses = _Urn(book.poses, 1.15)
-        self._gestures = _Urn(tuple(entry for entry in book.poses if not _has_support(entry.facts)), 1)
-        self._wordings = _Urn(book.wordings, 1)
-        self._postures = _Urn(tuple(entry for entry in book.wordings if _has_support(entry.facts)), 1.3)
-        self._refinements = _Urn(tuple(entry for entry in book.wordings if _refines(entry.facts)), 1)
+        self._poses = _Urn("named pose", book.poses, 1.15)
+        self._gestures = _Urn("named pose without a support", (e for e in book.poses if not _has_support(e.facts)))
+        self._wordings = _Urn("wording", book.wordings)
+        self._postures = _Urn("wording of a support", (e for e in book.wordings if _has_support(e.facts)), 1.3)
+        self._refinements = _Urn("wording of a palm, wrist or toes", (e for e in book.wordings if _refines(e.facts)))
 
     def compose(self, random: Random) -> Prompt:
         named, literal = random.choices(list(_SHAPES), list(_SHAPES.values()))[0]
@@ -94,9 +96,11 @@ class Composer:
 class _Urn:
     """Entries with more templates are drawn more often."""
 
-    def __init__(self, entries: tuple[Entry, ...], power: float) -> None:
-        self._entries = entries
-        self._weights = list(accumulate(len(entry.says) ** power for entry in entries))
+    def __init__(self, kind: str, entries: Iterable[Entry], power: float = 1) -> None:
+        self._entries = tuple(entries)
+        self._weights = list(accumulate(len(entry.says) ** power for entry in self._entries))
+        if not any(self._weights):
+            raise PosewrightError(f"The phrase book has no {kind} to compose prompts from.")
 
     def draw(self, random: Random) -> Entry:
         return random.choices(self._entries, cum_weights=self._weights)[0]

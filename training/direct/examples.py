@@ -11,17 +11,22 @@ from tqdm import tqdm
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_quaternion, length, to_quaternion
 from ...core.body.skeleton import UP
-from ...core.facts.vocabulary import FACTS, SLOTS, as_flags, misses, supported
-from ...core.formats.files import replacing
+from ...core.errors import PosewrightError
+from ...core.facts.vocabulary import FACT_INDEX, FACTS, SLOTS, as_flags, misses, supported
 from ...core.language.reader import SLOT_OF
 from ...core.language.words import WIDTH, load_words
 from ...core.solver.angles import within_limits
+from ..data.arrays import load_arrays, save_arrays
 from ..data.mocap import Mocap
-from ..foundation import option
+from ..foundation import Flags, option
 from .book import FOLDER, load_book
 from .composer import Composer
 from .synthesis import Sculptor
 
+FORMAT = 1
+FEWEST_FRAMES = 100
+"""Of motion capture, for the sculptor to have a choice of bodies and arms."""
+_STORED = ("quaternions", "height", "facts", "gist", "vocabulary")
 _MEASURABLE = np.array(
     [
         not fact.startswith(("fingers", "support=floor", "support=leaning")) or fact == "support=floor_seat"
@@ -30,6 +35,8 @@ _MEASURABLE = np.array(
 )
 _USABLE = 1.7
 """The worst miss of a made pose that is kept."""
+_AT_ONCE = 480
+_PER_CAPTION = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,47 +55,57 @@ class Examples:
 
     @classmethod
     def load(cls, path: Path) -> "Examples":
-        with np.load(path) as file:
-            poses = Pose(from_quaternion(file["quaternions"]).astype(np.float32), file["height"][:, None] * UP)
-            return cls(poses, file["facts"], file["gist"])
+        stored = load_arrays(path, FORMAT, _STORED, "`prepare examples` or `prepare photographs`")
+        quaternions, height, flags, gist, vocabulary = stored.values()
+        facts = np.zeros((len(flags), len(FACTS)), bool)
+        for column in np.flatnonzero(flags.any(0)):
+            if (fact := str(vocabulary[column])) not in FACT_INDEX:
+                raise PosewrightError(f"{path} has the fact {fact}, which this version lacks: prepare it again.")
+            facts[:, FACT_INDEX[fact]] = flags[:, column]
+        return cls(Pose(from_quaternion(quaternions).astype(np.float32), height[:, None] * UP), facts, gist)
 
     def save(self, path: Path) -> None:
+        """With the names of the facts, so that the file outlasts additions to them."""
         quaternions = to_quaternion(self.poses.rotations).astype(np.float16)
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.savez_compressed(
-                file, quaternions=quaternions, height=self.poses.root[:, 2], facts=self.facts, gist=self.gist
-            )
+        arrays = quaternions, self.poses.root[:, 2], self.facts, self.gist, FACTS
+        save_arrays(path, FORMAT, dict(zip(_STORED, arrays, strict=True)), compressed=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PrepareConfig:
+class PrepareConfig(Flags):
     mocap: Path = option(about="from `prepare mocap`")
     book: Path = option(FOLDER, "the phrase book")
     out: Path = option(about="the .npz file to write")
     count: int = option(60_000, "prompts to compose and solve")
     seed: int = option(1, "give each of several processes its own")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_counts(count=2_000_000)
+
 
 def prepare(config: PrepareConfig) -> None:
     """Compose prompts from the phrase book and make a pose for each."""
-    sculptor, composer = Sculptor(Mocap.load(config.mocap), config.seed), Composer(load_book(config.book))
+    composer = Composer(load_book(config.book))
+    load_words()  # it may need a download, which must not fail after the long work
+    sculptor = Sculptor(Mocap.load(config.mocap, train=FEWEST_FRAMES), config.seed)
     wording, random = Random(config.seed), np.random.default_rng(config.seed)
     prompts = [prompt for _ in range(config.count) if (prompt := composer.compose(wording)).facts]
     facts = [supported(prompt.facts) for prompt in prompts]
-    made = [
-        sculptor.make(facts[start : start + 480], random) for start in tqdm(range(0, len(facts), 480), disable=None)
-    ]
-    usable = np.flatnonzero(np.concatenate([worst for _, worst in made]) < _USABLE)
+    starts = tqdm(range(0, len(facts), _AT_ONCE), disable=None)
+    made = [sculptor.make(facts[start : start + _AT_ONCE], random) for start in starts]
+    usable = np.flatnonzero([miss < _USABLE for _, worst in made for miss in worst])
+    if not len(usable):
+        raise PosewrightError("No pose could be made: raise --count, or check the book with `evaluate phrasebook`.")
     poses = Pose.concatenate([poses for poses, _ in made])[usable]
-    Examples.of(poses, np.array([as_flags(facts[i]) for i in usable]), [prompts[i].text for i in usable]).save(
-        config.out
-    )
+    flags, texts = np.array([as_flags(facts[i]) for i in usable]), [prompts[i].text for i in usable]
+    Examples.of(poses, flags, texts).save(config.out)
     print(f"{len(usable):,} of {len(facts):,} poses meet their facts, and are in {config.out}.")
 
 
-def captioned(mocap: Mocap, random: np.random.Generator, per_caption: int = 4) -> Examples:
+def captioned(mocap: Mocap, random: np.random.Generator) -> Examples:
     """Training frames with their captions. Most of a window only stands or walks, so each is the least usual of six."""
-    captions = [caption for caption in mocap.captions if not caption.held_out for _ in range(per_caption)]
+    captions = [caption for caption in mocap.captions if not caption.held_out for _ in range(_PER_CAPTION)]
     frames = np.array([random.integers(caption.frames.start, caption.frames.stop, 6) for caption in captions])
     usual = np.median(mocap.poses(mocap.train[:: len(mocap.train) // 2000 + 1]).joints(), axis=0)
     oddness = np.stack([length(mocap.poses(column).joints() - usual).sum(-1) for column in frames.T], 1)

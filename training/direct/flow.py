@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array
@@ -19,7 +18,7 @@ from ...core.lifting.camera import observe
 from ...core.networks.flow import Flow
 from ...core.solver.angles import within_limits
 from ..data.mocap import Mocap
-from ..foundation import Checkpoint, Objective, TrainConfig, fit, option
+from ..foundation import Batch, Checkpoint, Objective, Terms, TrainConfig, fit, option
 from ..foundation.export import ExportConfig, export
 from .examples import Examples, captioned, measured
 
@@ -35,6 +34,8 @@ _PART_OF = np.array([next(index for index, part in enumerate(_PARTS) if role in 
 
 @dataclass(frozen=True, kw_only=True)
 class FlowConfig(TrainConfig):
+    subject = "flow"
+
     mocap: Path = option(about="from `prepare mocap`")
     examples: tuple[Path, ...] = option(about="from `prepare examples`")
     photographs: Path | None = option(None, "from `prepare photographs`: lifted COCO poses with their captions")
@@ -47,33 +48,35 @@ class FlowConfig(TrainConfig):
 
 def train(config: FlowConfig) -> None:
     """Train the model that makes a pose from facts, text, 2D keypoints and known joints."""
-    mocap, random = Mocap.load(config.mocap), np.random.default_rng(config.seed)
+    mocap, random = Mocap.load(config.mocap, train=1), np.random.default_rng(config.seed)
     made = [Examples.load(path) for path in config.examples]
     total = sum(len(examples.poses) for examples in made)
     sources = [(examples, 0.8 * len(examples.poses) / total) for examples in made]
     sources.append((measured(within_limits(mocap.poses(random.permutation(mocap.train)[:40_000])), random), 0.08))
-    sources.append((captioned(mocap, random), 0.1))
+    if not all(caption.held_out for caption in mocap.captions):
+        sources.append((captioned(mocap, random), 0.1))
     if config.photographs:
         sources.append((Examples.load(config.photographs), 0.02))
     learn(config, lambda: Flow(STATE, _CONDITION), sources)
 
 
 def learn(
-    config: TrainConfig, build: Callable[[], Flow], sources: Sequence[tuple[Examples, float]], mirror: bool = True
-) -> Flow:
+    config: TrainConfig,
+    build: Callable[[], Flow],
+    sources: Sequence[tuple[Examples, float]],
+    *,
+    mirror: bool = True,
+    notes: Mapping[str, Any] | None = None,
+) -> None:
     """Train on sets of examples, each with its share of a batch, and on their mirror images if `mirror`."""
-    return fit(
-        config,
-        build,
-        partial(_batch, sources, config.batch, mirror),
-        lambda flow: [Objective(partial(_loss, flow), {flow: 1})],
-    )
+    batches = partial(_batch, sources, config.batch, mirror)
+    fit(config, build, batches, lambda flow: [Objective(partial(_loss, flow), {flow: 1})], notes=notes)
 
 
 def export_run(config: ExportConfig) -> None:
     """Write a trained flow model into a model folder."""
     flow = Flow(STATE, _CONDITION)
-    Checkpoint.load(config.run).restore(flow)
+    Checkpoint.load(config.run, FlowConfig.subject).restore(flow)
     export_flow(flow, config.out)
 
 
@@ -112,7 +115,7 @@ def _batch(
     return {"state": to_state(poses), "condition": conditions(size, facts, gist, keypoints, (poses, known))}
 
 
-def _loss(flow: Flow, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+def _loss(flow: Flow, batch: Batch) -> Terms:
     """The network predicts the clean pose. Early times, where the conditions decide it, are drawn more often."""
     clean = batch["state"]
     time = torch.rand(len(clean), device=clean.device) ** 1.5 * 0.9

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from random import Random
 
-from .book import CHOICE
+from .book import CHOICE, PLACEHOLDER
 
-_PLACEHOLDER = re.compile(r"\{([^}]*)\}")
 _SIDED = re.compile(r"\{(?!his\}|s\})")
 _ONE_SIDE_ONLY = re.compile(r"\{(left|right|other [^}]*)\}")
 _SIDE_WORD = re.compile(r"\{(left|right)\}")
@@ -41,7 +40,7 @@ class Phrasing:
         his, said = self.random.choice(_POSSESSIVES), set[str]()
         # Beside another word for a side, "one hand" would not say which.
         phrasing = replace(self, explicit=bool(_SIDE_WORD.search(wording)))
-        return " ".join(_PLACEHOLDER.sub(lambda match: phrasing._fill(match[1], his, said), wording).split())
+        return " ".join(PLACEHOLDER.sub(lambda match: phrasing._fill(match[1], his, said), wording).split())
 
     def _fill(self, word: str, his: str, said: set[str]) -> str:
         own, opposite = ("left", "right") if self.side == "L" else ("right", "left")

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ...core.errors import PosewrightError
 from ...core.facts.vocabulary import misses
+from ...core.formats.files import replacing
 from ...core.formats.sketch import sheet, sketch
 from ..data.mocap import Mocap
 from ..foundation import option
 from .book import read_entries
+from .examples import FEWEST_FRAMES
 from .synthesis import Sculptor
 
 _PER_SHEET = 30
@@ -19,7 +22,7 @@ _PER_SHEET = 30
 class PreviewConfig:
     file: Path = option(about="a file of named poses or wordings")
     out: Path = option(about="folder for the sheets of pictures")
-    mocap: Path = option(Path("runs/mocap.npz"), "from `prepare mocap`")
+    mocap: Path = option(about="from `prepare mocap`")
     only: tuple[str, ...] = option((), "just the entries whose name, or facts if they have none, contain one of these")
 
 
@@ -27,7 +30,9 @@ def preview(config: PreviewConfig) -> None:
     """Solve each entry of a phrase book file, list the facts that are not met, and draw the poses."""
     entries = {entry.name or " ".join(entry.facts): entry.facts for entry in read_entries(config.file)}
     entries = {name: facts for name, facts in entries.items() if any(part in name for part in config.only or ("",))}
-    sculptor, random = Sculptor(Mocap.load(config.mocap)), np.random.default_rng(0)
+    if not entries:
+        raise PosewrightError(f"{config.file} has no entry{' that fits --only' if config.only else ''}.")
+    sculptor, random = Sculptor(Mocap.load(config.mocap, train=FEWEST_FRAMES)), np.random.default_rng(0)
     poses, worst = sculptor.make(list(entries.values()), random)
     pictures = []
     for index, (name, facts) in enumerate(entries.items()):
@@ -39,7 +44,7 @@ def preview(config: PreviewConfig) -> None:
                 if miss > 1
             ]
             print(f"{name}: {', '.join(unmet) or f'off balance or through itself ({worst[index]:.1f})'}")
-    config.out.mkdir(parents=True, exist_ok=True)
     for page, start in enumerate(range(0, len(pictures), _PER_SHEET)):
         shown = slice(start, start + _PER_SHEET)
-        sheet(pictures[shown], list(entries)[shown], 6).save(config.out / f"{config.file.stem}-{page:02}.png")
+        with replacing(config.out / f"{config.file.stem}-{page:02}.png") as draft:
+            sheet(pictures[shown], list(entries)[shown], 6).save(draft)

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -14,14 +15,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...core.body.rotations import Array
+from ...core.errors import PosewrightError
 from ...core.facts.vocabulary import FACTS, SLOTS, as_flags
 from ...core.language import stock
 from ...core.language.reader import SLOT_OF
 from ...core.language.words import load_words
 from ...core.networks.reader import LAYERS, MENTIONS, UNLIKELY, Reader
-from ..foundation import Checkpoint, Objective, TrainConfig, fit, option
+from ..foundation import Batch, Checkpoint, Objective, Terms, TrainConfig, fit, option, to_batch
 from ..foundation.export import ExportConfig, export
-from ..foundation.trainer import to_batch
 from .book import FOLDER, Book, Entry, load_book
 from .composer import Composer, Prompt
 from .phrasing import Phrasing, chosen
@@ -30,7 +31,7 @@ _WORD_SIZE = 0.06
 """The standard deviation of the stock word vectors."""
 _SHARPNESS = 24
 """The length of a prototype at the start: one over the temperature of the choice among named poses."""
-_IN_SLOT = torch.eye(len(SLOTS))[SLOT_OF]
+_CPU = torch.device("cpu")
 _STOCK_NAMES = {
     "merge": "attention.output.dense",
     "after_attention": "attention.output.LayerNorm",
@@ -42,11 +43,12 @@ _STOCK_NAMES = {
 
 @dataclass(frozen=True, kw_only=True)
 class ReaderConfig(TrainConfig):
+    subject = "reader"
+
     book: Path = option(FOLDER, "the phrase book")
     steps: int = 9200
     batch: int = 96
     learning_rate: float = 4e-4
-    warmup: int = 100
     cooldown: float = 0.6
     weight_decay: float = 0
     average: float = 0.995
@@ -54,23 +56,33 @@ class ReaderConfig(TrainConfig):
     word_noise: float = option(0.25, "added to the word vectors, as a share of their size")
     held_out: float = option(0.0, "share of the templates that are kept for validation")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_share("held_out")
+        if self.graphs:
+            raise PosewrightError("--graphs needs batches of one shape, and the reader's texts vary in length.")
+
 
 def train(config: ReaderConfig) -> None:
     """Fine-tune the sentence encoder to read pose facts from a prompt."""
-    book, unseen = _split(load_book(config.book), config.held_out)
-    composer, definitions = Composer(book), torch.tensor(np.array([as_flags(e.facts) for e in book.poses])).float()
-    names = {entry.name: number for number, entry in enumerate(book.poses)}
-    checks = _batch(_prompts(Composer(unseen), 0, 600), names)
+    whole = load_book(config.book)
+    book = _part(whole, config.held_out, held=False)
+    composer, names = Composer(book), {entry.name: number for number, entry in enumerate(book.poses)}
+    try:
+        checker = Composer(_part(whole, config.held_out, held=True)) if config.held_out else composer
+    except PosewrightError as error:
+        raise PosewrightError("--held-out leaves too few templates to validate on.") from error
+    checks = _batch(_prompts(checker, 0, 600), names)
 
     def objectives(reader: Reader) -> list[Objective]:
         rates: dict[nn.Module, float] = {reader: 8, reader.values: 12, reader.positions: 0.5, reader.first_norm: 0.5}
         rates |= {layer: 0.85 ** (LAYERS - 1 - depth) for depth, layer in enumerate(reader.layers)}
         rates |= {reader.prototypes: 40, reader.name_facts: 125}
-        return [Objective(lambda batch: _losses(reader, batch, definitions, config.word_noise), rates)]
+        return [Objective(_Loss(reader, book, config.word_noise), rates)]
 
     def validate(reader: Reader) -> dict[str, float]:
-        batch = to_batch(checks, reader.values.weight.device)
-        return {name: float(value) for name, value in _losses(reader, batch, definitions, 0).items()}
+        terms = _Loss(reader, book, 0)(to_batch(checks, reader.slots.device))
+        return {name: float(term) for name, term in terms.items()}
 
     fit(
         config,
@@ -78,40 +90,31 @@ def train(config: ReaderConfig) -> None:
         sample=lambda random: _batch(_prompts(composer, int(random.integers(2**62)), config.batch), names),
         objectives=objectives,
         validate=validate,
+        notes={"facts": FACTS, "names": list(names)},
     )
 
 
 def export_run(config: ExportConfig) -> None:
     """Write a trained reader into a model folder."""
-    checkpoint = Checkpoint.load(config.run)
-    book = load_book(Path(checkpoint.config["book"]))
-    reader = _untrained(book)
+    checkpoint = Checkpoint.load(config.run, ReaderConfig.subject)
+    checkpoint.require({"facts": FACTS})
+    reader = _untrained(len(checkpoint.notes["names"]))
     checkpoint.restore(reader)
+    book = load_book(Path(checkpoint.config["book"]))
     lexicon = Counter(re.findall("[a-z]{2,}", " ".join(t for e in book.poses + book.wordings for t in e.says).lower()))
-    notes = {"facts": FACTS, "names": [entry.name for entry in book.poses], "lexicon": dict(lexicon)}
-    example = to_batch(load_words().packed([[101, 7, 102], [101, 7, 8, 9, 102]]), torch.device("cpu"))
+    example = to_batch(load_words().packed([[101, 7, 102], [101, 7, 8, 9, 102]]), _CPU)
     axes = {"words": {0: "tokens"}, "rows": {0: "texts", 1: "longest"}, "places": {0: "tokens"}}
-    export(reader, config.out / "reader.onnx", example, axes=axes, notes=notes)
+    export(reader, config.out / "reader.onnx", example, axes=axes, notes=checkpoint.notes | {"lexicon": dict(lexicon)})
 
 
-def _split(book: Book, share: float) -> tuple[Book, Book]:
-    """The book without a share of its templates, and a book of those; the same book twice if there are none."""
+def _part(book: Book, share: float, *, held: bool) -> Book:
+    """The book with only a share of its templates, or with all the others. An entry's first is never held out."""
 
-    def part(held: bool) -> Book:
-        def kept(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-            return tuple(
-                replace(
-                    e,
-                    says=tuple(
-                        t for i, t in enumerate(e.says) if (i > 0 and zlib.crc32(t.encode()) < share * 2**32) == held
-                    ),
-                )
-                for e in entries
-            )
+    def cut(entry: Entry) -> Entry:
+        out = [index > 0 and zlib.crc32(says.encode()) < share * 2**32 for index, says in enumerate(entry.says)]
+        return replace(entry, says=tuple(says for says, is_out in zip(entry.says, out, strict=True) if is_out == held))
 
-        return replace(book, poses=kept(book.poses), wordings=kept(book.wordings))
-
-    return (part(False), part(True)) if share else (book, book)
+    return replace(book, poses=tuple(map(cut, book.poses)), wordings=tuple(map(cut, book.wordings)))
 
 
 def _prompts(composer: Composer, seed: int, count: int) -> list[Prompt]:
@@ -137,42 +140,57 @@ def _batch(prompts: list[Prompt], names: dict[str, int]) -> dict[str, Array]:
             if (start := prompt.text.find(clause)) >= 0:  # a slip may have changed it
                 first, last = (len(words.tokens(prompt.text[:end])) - 1 for end in (start, start + len(clause)))
                 batch["clauses"][row, head, first:last] = True
+    # Indices, because a GPU would have to finish its work to tell how many elements a mask selects.
+    batch["mentioned"], batch["guided"] = np.flatnonzero(batch["names"] >= 0), np.flatnonzero(batch["clauses"].any(-1))
     return batch
 
 
-def _losses(reader: Reader, batch: dict[str, Tensor], definitions: Tensor, noise: float) -> dict[str, Tensor]:
-    words = batch["words"] + noise * _WORD_SIZE * torch.randn_like(batch["words"])
-    facts, names, present, left, attention = (x.float() for x in reader.logits(words, batch["rows"], batch["places"]))
-    named = batch["names"] >= 0
-    wanted, count = batch["names"][named], len(facts)
-    chosen = functional.one_hot(wanted, names.shape[-1]).float()
-    terms = {
-        "facts": _slot_loss(facts, batch["details"].float()) - _slot_loss(facts.masked_fill(~batch["implied"], -40), 0),
-        "names": functional.cross_entropy(names[named], wanted, reduction="sum", label_smoothing=0.03),
-        "present": functional.binary_cross_entropy_with_logits(present, named.float(), reduction="sum"),
-        "side": functional.binary_cross_entropy_with_logits(left[named], batch["left"][named].float(), reduction="sum"),
-        "attention": -0.3 * ((attention * batch["clauses"]).sum(-1)[batch["clauses"].any(-1)] + 1e-4).log().sum(),
-        "name_facts": 0.1 * _slot_loss(reader.name_facts(chosen).float(), definitions.to(facts.device)[wanted]),
-    }
-    terms = {name: term / count for name, term in terms.items()}
-    return terms | {
-        "loss": torch.stack(list(terms.values())).sum(),
-        "names_right": (names[named].argmax(-1) == wanted).float().mean(),
-    }
+class _Loss:
+    """Its tables stay on the reader's device."""
+
+    def __init__(self, reader: Reader, book: Book, word_noise: float) -> None:
+        self._reader, self._noise = reader, word_noise * _WORD_SIZE
+        definitions = np.array([as_flags(entry.facts) for entry in book.poses])
+        self._definitions = torch.from_numpy(definitions).to(reader.slots.device, torch.float32)
+        self._in_slot = torch.eye(len(SLOTS), device=reader.slots.device)[reader.slots]
+
+    def __call__(self, batch: Batch) -> Terms:
+        words = batch["words"] + self._noise * torch.randn_like(batch["words"])
+        logits = self._reader.logits(words, batch["rows"], batch["places"])
+        facts, names, present, left, attention = (part.float() for part in logits)
+        names, wanted, left, is_left = (
+            part.flatten(0, 1)[batch["mentioned"]] for part in (names, batch["names"], left, batch["left"].float())
+        )
+        on_clause = (attention * batch["clauses"]).sum(-1).flatten()[batch["guided"]]
+        of_name = self._reader.name_facts(functional.one_hot(wanted, names.shape[-1]).float()).float()
+        implied = facts.masked_fill(~batch["implied"], -40)
+        yes_or_no = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
+        terms = {
+            "facts": self._of_slots(facts, batch["details"].float()) - self._of_slots(implied, 0),
+            "names": functional.cross_entropy(names, wanted, reduction="sum", label_smoothing=0.03),
+            "present": yes_or_no(present, (batch["names"] >= 0).float()),
+            "side": yes_or_no(left, is_left),
+            "attention": -0.3 * (on_clause + 1e-4).log().sum(),
+            "name_facts": 0.1 * self._of_slots(of_name, self._definitions[wanted]),
+        }
+        terms = {name: term / len(facts) for name, term in terms.items()}
+        return terms | {
+            "loss": torch.stack(list(terms.values())).sum(),
+            "names_right": (names.argmax(-1) == wanted).float().mean(),
+        }
+
+    def _of_slots(self, logits: Tensor, flags: Tensor | int) -> Tensor:
+        """The cross-entropy of each slot's choice among its values and being empty, which has the logit zero."""
+        with torch.autocast(logits.device.type, enabled=False):
+            logits = logits.clamp(max=40)
+            return (logits.exp() @ self._in_slot).log1p().sum() - (logits * flags).sum()
 
 
-def _slot_loss(logits: Tensor, flags: Tensor | int) -> Tensor:
-    """The cross-entropy of each slot's choice among its values and being empty, which has the logit zero."""
-    with torch.autocast(logits.device.type, enabled=False):
-        logits = logits.clamp(max=40)
-        return (logits.exp() @ _IN_SLOT.to(logits.device)).log1p().sum() - (logits * flags).sum()
-
-
-def _untrained(book: Book) -> Reader:
+def _untrained(names: int) -> Reader:
     rows: dict[str, int] = {}
     traits = [[rows.setdefault(trait, len(rows) + 1) for trait in _traits(fact)] for fact in FACTS]
     longest = max(map(len, traits))
-    return Reader(SLOT_OF.tolist(), [row + [0] * (longest - len(row)) for row in traits], len(book.poses))
+    return Reader(SLOT_OF.tolist(), [row + [0] * (longest - len(row)) for row in traits], names)
 
 
 def _traits(fact: str) -> list[str]:
@@ -185,7 +203,7 @@ def _traits(fact: str) -> list[str]:
 @torch.no_grad()
 def _first_reader(book: Book) -> Reader:
     """The stock encoder, with each prototype where it puts that pose's wordings."""
-    reader, weights = _untrained(book), load_file(stock.fetch(stock.WEIGHTS))
+    reader, weights = _untrained(len(book.poses)), load_file(stock.fetch(stock.WEIGHTS))
     positions = weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
     state = {"positions.weight": positions}
     for kind in ("weight", "bias"):
@@ -203,7 +221,7 @@ def _first_reader(book: Book) -> Reader:
     words, phrasing = load_words(), Phrasing(Random(0))
     for prototype, entry in zip(reader.prototypes.weight, book.poses, strict=True):
         texts = [phrasing.render(chosen(template, phrasing.random)) for template in entry.says[:8]]
-        batch = to_batch(words.packed([words.tokens(text) for text in texts]), torch.device("cpu"))
+        batch = to_batch(words.packed([words.tokens(text) for text in texts]), _CPU)
         sentences = (reader.encode(**batch) * (batch["rows"] >= 0)[..., None]).sum(1)
         prototype.copy_(_SHARPNESS * functional.normalize(functional.normalize(sentences).mean(0), dim=0))
     return reader

@@ -4,25 +4,31 @@ from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
+from ...core.errors import PosewrightError
 from ..data import mocap, photographs
-from ..foundation import Checkpoint, TrainConfig, option
+from ..foundation import is_finished, option
 from ..foundation.export import ExportConfig
 from . import examples, flow, reader
-from .book import FOLDER
+from .book import FOLDER, load_book
 
 
 @dataclass(frozen=True, kw_only=True)
 class RecipeConfig:
-    mocap: Path = option(about="folder of .bvh files or .tar.xz archives, with captions.csv")
+    mocap: Path = option(about="folder of .bvh files or .tar.xz archives, with an optional captions.csv")
     coco: Path | None = option(None, "COCO's annotations, for poses from photographs")
     book: Path = option(FOLDER, "the phrase book")
     run: Path = option(about="folder for prepared data and checkpoints; the same command goes on where it stopped")
     out: Path = option(about="the model folder to write into")
     effort: float = option(1.0, "multiplies the number of made poses and of training steps")
 
+    def __post_init__(self) -> None:
+        if not 0 < self.effort <= 30:
+            raise PosewrightError("--effort must be above 0 and at most 30.")
+
 
 def train(config: RecipeConfig) -> None:
     """Prepare the data, train the reader and the flow model, and export both."""
+    load_book(config.book)  # its faults are named before the long work
     captured, made, lifted = (config.run / f"{name}.npz" for name in ("mocap", "examples", "photographs"))
     if not captured.exists():
         mocap.prepare(mocap.PrepareConfig(source=config.mocap, out=captured))
@@ -43,13 +49,8 @@ def train(config: RecipeConfig) -> None:
         run=config.run / "reader", book=config.book, steps=ceil(reader.ReaderConfig.steps * config.effort)
     )
     flow.train(flow_config)
-    if _finished(flow_config):
+    if is_finished(flow_config):
         reader.train(reader_config)
-        if _finished(reader_config):
+        if is_finished(reader_config):
             flow.export_run(ExportConfig(run=flow_config.run, out=config.out))
             reader.export_run(ExportConfig(run=reader_config.run, out=config.out))
-
-
-def _finished(config: TrainConfig) -> bool:
-    """Ctrl+C ends a trainer early, with a checkpoint."""
-    return Checkpoint.load(config.run).step >= config.steps

@@ -1,8 +1,19 @@
 """What every trainer shares. A model's own trainer is only its data, its loss and its export."""
 
 from .checkpoint import Checkpoint
-from .config import TrainConfig, option
-from .trainer import fit
+from .config import Flags, TrainConfig, option
+from .trainer import fit, is_finished, to_batch
 from .update import Batch, Objective, Terms
 
-__all__ = ["Batch", "Checkpoint", "Objective", "Terms", "TrainConfig", "fit", "option"]
+__all__ = [
+    "Batch",
+    "Checkpoint",
+    "Flags",
+    "Objective",
+    "Terms",
+    "TrainConfig",
+    "fit",
+    "is_finished",
+    "option",
+    "to_batch",
+]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,31 +16,37 @@ from ...core.formats.files import replacing
 
 FORMAT = "1"
 FILENAME = "checkpoint.safetensors"
+_DESCRIPTION = ("subject", "step", "config", "notes")
 
 
 @dataclass(frozen=True)
 class Checkpoint:
+    run: Path
+    subject: str
+    """The trainer that made it, as in `TrainConfig.subject`."""
     step: int
     config: dict[str, Any]
     """The fields of the run's configuration, as JSON gives them back."""
+    notes: dict[str, Any]
+    """What gives the weights their meaning, such as the names of a network's outputs."""
     parts: dict[str, dict[str, torch.Tensor]]
     """Named state dicts: `model`, `average` and one for each optimiser."""
 
-    def save(self, run: Path) -> None:
+    def save(self) -> None:
         tensors = {
-            f"{part}/{name}": tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
+            f"{part}/{name}": tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True)
             for part, state in self.parts.items()
             for name, tensor in state.items()
         }
-        metadata = {"format": FORMAT, "step": str(self.step), "config": json.dumps(self.config)}
-        with replacing(run / FILENAME) as draft, draft.open("wb") as file:
+        metadata = {"format": FORMAT, **{name: json.dumps(getattr(self, name)) for name in _DESCRIPTION}}
+        with replacing(self.run / FILENAME) as draft, draft.open("wb") as file:
             file.write(safetensors.torch.save(tensors, metadata))
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name without its content
 
     @classmethod
-    def load(cls, run: Path, needs: Iterable[str] = ()) -> "Checkpoint":
-        """`needs` are fields that the run's configuration must have."""
+    def load(cls, run: Path, subject: str | None = None) -> "Checkpoint":
+        """Refuses the run of any trainer but `subject`, if that is given."""
         path = run / FILENAME
         if not path.is_file():
             raise PosewrightError(f"There is no checkpoint in {run}: train there first.")
@@ -48,28 +54,32 @@ class Checkpoint:
         try:
             with safetensors.safe_open(path, "pt") as file:
                 metadata = file.metadata() or {}
-                if metadata.get("format") != FORMAT:
+                if metadata.get("format") != FORMAT or not metadata.keys() >= set(_DESCRIPTION):
                     raise PosewrightError(f"{path} is not a checkpoint of this version of Posewright.")
                 for key in file.keys():  # noqa: SIM118 (not a dict)
                     part, _, name = key.partition("/")
-                    parts.setdefault(part, {})[name] = file.get_tensor(key).clone()
-        except safetensors.SafetensorError as error:
+                    parts.setdefault(part, {})[name] = file.get_tensor(key).clone()  # off the mapped file
+            checkpoint = cls(run=run, parts=parts, **{name: json.loads(metadata[name]) for name in _DESCRIPTION})
+        except (safetensors.SafetensorError, ValueError) as error:
             raise PosewrightError(f"The checkpoint {path} is truncated or damaged.") from error
-        config = json.loads(metadata["config"])
-        if not config.keys() >= set(needs):
-            raise _foreign(run)
-        return cls(int(metadata["step"]), config, parts)
+        if subject not in (None, checkpoint.subject):
+            raise PosewrightError(f"The run in {run} is one of `train {checkpoint.subject}`, not of `train {subject}`.")
+        return checkpoint
+
+    def require(self, notes: Mapping[str, Any]) -> None:
+        """Refuse to go on if a file behind the run's notes has been edited."""
+        for name, value in json.loads(json.dumps(notes)).items():
+            if self.notes.get(name) != value:
+                raise PosewrightError(
+                    f"The run in {self.run} was trained with other {name}: put those back, or start another --run."
+                )
 
     def restore(self, model: torch.nn.Module, part: str = "average") -> None:
         """Give `model` the run's result, which is its averaged weights, or another part."""
         try:
             model.load_state_dict(self.parts[part])
-        except RuntimeError as error:
-            raise _foreign(self.config["run"]) from error
-
-
-def _foreign(run: Path) -> PosewrightError:
-    return PosewrightError(f"The checkpoint in {run} belongs to another network.")
+        except (KeyError, RuntimeError) as error:
+            raise PosewrightError(f"The checkpoint in {self.run} belongs to another network.") from error
 
 
 def load_weights(network: torch.nn.Module, path: Path) -> None:

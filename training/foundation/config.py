@@ -5,11 +5,14 @@ from collections.abc import Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from ...core.errors import PosewrightError
 
 Config = TypeVar("Config")
+Device = Literal["auto", "cpu", "cuda"]
+
+_LARGEST = 2**31 - 1
 
 
 def option(default: Any = MISSING, about: str = "") -> Any:
@@ -18,8 +21,38 @@ def option(default: Any = MISSING, about: str = "") -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainConfig:
+class Flags:
+    """The flags of a command. No number among them may be negative or absurd."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            for number in value if isinstance(value, tuple) else (value,):
+                if isinstance(number, int | float) and not 0 <= number <= _LARGEST:
+                    raise PosewrightError(f"{flag(name)} cannot be {number}.")
+
+    def require_positive(self, *names: str) -> None:
+        for name in names:
+            if getattr(self, name) == 0:
+                raise PosewrightError(f"{flag(name)} must be above zero.")
+
+    def require_counts(self, **most: int) -> None:
+        """From one up to a limit above real use. Past it, the system would end the process for its memory."""
+        for name, limit in most.items():
+            if not 1 <= getattr(self, name) <= limit:
+                raise PosewrightError(f"{flag(name)} must lie between 1 and {limit:,}.")
+
+    def require_share(self, *names: str) -> None:
+        for name in names:
+            if getattr(self, name) > 1:
+                raise PosewrightError(f"{flag(name)} must lie between 0 and 1.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainConfig(Flags):
     """What every trainer takes. A subclass adds fields and changes defaults."""
+
+    subject: ClassVar[str] = ""
+    """Its name after `posewright-train train`, which marks its checkpoints."""
 
     run: Path = option(about="folder for the checkpoint and the logs; a run found there is resumed")
     steps: int = option(10_000, "steps in all, counting those already made")
@@ -33,27 +66,19 @@ class TrainConfig:
     weight_decay: float = option(0.01, "on matrices only")
     clip: float = option(1.0, "largest gradient norm; 0 for no limit")
     average: float = option(0.999, "decay of the average of the weights, which is what gets exported; 0 for none")
-    device: Literal["auto", "cpu", "cuda"] = option("auto", "where to train")
+    device: Device = option("auto", "where to train")
     precision: Literal["auto", "bf16", "fp32"] = option("auto", "auto is mixed bf16 where the hardware has it")
-    graphs: bool = option(False, "replay each step as a CUDA graph; all batches must have the same shape")
+    graphs: bool = option(False, "on a GPU, replay each step as a CUDA graph")
     log_every: int = option(50, "steps between TensorBoard points")
     save_every: int = option(1000, "steps between checkpoints, each with a validation")
 
     def __post_init__(self) -> None:
-        self.require_positive("steps", "minutes", "batch", "learning_rate", "log_every", "save_every")
-        self.require_not_negative("seed", "warmup", "weight_decay", "clip")
-        if not (0 <= self.cooldown <= 1 and all(0 <= decay < 1 for decay in (self.average, *self.betas))):
-            raise PosewrightError("--cooldown, --average and --betas must lie between 0 and 1.")
-
-    def require_positive(self, *names: str) -> None:
-        for name in names:
-            if getattr(self, name) is not None and not getattr(self, name) > 0:
-                raise PosewrightError(f"{flag(name)} must be above zero.")
-
-    def require_not_negative(self, *names: str) -> None:
-        for name in names:
-            if not (getattr(self, name) or 0) >= 0:
-                raise PosewrightError(f"{flag(name)} must not be negative.")
+        super().__post_init__()
+        self.require_positive("steps", "minutes", "learning_rate", "log_every", "save_every")
+        self.require_counts(batch=16_384)
+        self.require_share("cooldown")
+        if max(self.average, *self.betas) >= 1:
+            raise PosewrightError("--average and --betas must be below 1.")
 
     def rate_factor(self, step: int) -> float:
         """The share of the peak learning rate. It is flat in the middle, so a resumed run may change its length."""

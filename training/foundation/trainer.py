@@ -5,7 +5,7 @@ import json
 import os
 import signal
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ import torch
 from torch import nn
 
 from ...core.errors import PosewrightError
-from ...core.runtime.torch_backend import gpu_memory
+from ...core.runtime.torch_backend import enough_memory
 from .checkpoint import FILENAME, Checkpoint, flatten, unflatten
 from .config import TrainConfig, flag
 from .hardware import Hardware, hardware_for
@@ -31,47 +31,62 @@ def fit(
     config: TrainConfig,
     build: Callable[[], Model],
     sample: Callable[[np.random.Generator], Mapping[str, Any]],
-    objectives: Callable[[Model], Sequence[Objective]],
+    objectives: Callable[[Model], list[Objective]],
     validate: Callable[[Model], Mapping[str, float]] | None = None,
+    notes: Mapping[str, Any] | None = None,
 ) -> Model:
     """Train the model that `build` makes, or resume its run, and return its averaged weights on the CPU.
 
     `sample` draws a batch of named arrays, using no other source of chance than its argument.
     `validate` gets the averaged model, on the training device and in eval mode, at every checkpoint.
+    `notes` are kept in the checkpoint for the export, and a resumed run must have the same.
     """
-    hardware = hardware_for(config)
-    with gpu_memory(), _stop_requests(config.minutes) as should_stop:
+    with enough_memory(), _stop_requests(config.minutes) as should_stop:
+        hardware = hardware_for(config)
         torch.manual_seed(config.seed)
         model = build().to(hardware.device).train()
-        run = _Run(config, hardware, model, objectives(model))
+        run = _Run(config, hardware, model, objectives(model), dict(notes or {}))
         with closing(Progress(config.run, run.step, config.steps, silent=hardware.rank > 0)) as progress:
             stopping = run.step >= config.steps
             while not stopping:
                 run.advance(sample, progress)
                 stopping = hardware.anyone(should_stop()) or run.step == config.steps
+                saving = (stopping or run.step % config.save_every == 0) and hardware.rank == 0
+                if saving:
+                    run.save()
                 if stopping or run.step % config.log_every == 0:
                     progress.log(run.step)
-                if (stopping or run.step % config.save_every == 0) and hardware.rank == 0:
-                    run.save()
-                    if validate:
-                        with torch.no_grad():
-                            progress.report(run.step, validate(run.average))
+                if saving and validate:
+                    with torch.no_grad():
+                        progress.report(run.step, validate(run.average))
         if run.step < config.steps and hardware.rank == 0:
             print(f"Stopped at step {run.step} of {config.steps}. The same command goes on from here.")
         hardware.anyone(True)  # nobody goes on before the checkpoint is written
     return run.average.cpu()
 
 
+def is_finished(config: TrainConfig) -> bool:
+    """Whether `fit` made all of its steps, and was not stopped early."""
+    return Checkpoint.load(config.run).step >= config.steps
+
+
 def to_batch(arrays: Mapping[str, Any], device: torch.device) -> Batch:
-    tensors = {name: torch.as_tensor(array) for name, array in arrays.items()}
-    return {name: (t.float() if t.is_floating_point() else t).to(device) for name, t in tensors.items()}
+    batch = {}
+    for name, array in arrays.items():
+        tensor = torch.as_tensor(array)
+        tensor = tensor.float() if tensor.is_floating_point() else tensor
+        # Any other copy to a GPU would wait until the step before has finished there.
+        batch[name] = (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
+    return batch
 
 
 class _Run:
     """Everything that a checkpoint holds."""
 
-    def __init__(self, config: TrainConfig, hardware: Hardware, model: Any, objectives: Sequence[Objective]) -> None:
-        self.config, self.hardware, self.model = config, hardware, model
+    def __init__(
+        self, config: TrainConfig, hardware: Hardware, model: Any, objectives: list[Objective], notes: dict[str, Any]
+    ) -> None:
+        self.config, self.hardware, self.model, self._notes = config, hardware, model, notes
         self.average = copy.deepcopy(model).eval()
         self.updates = [Update(objective, config, hardware) for objective in objectives]
         self.step = 0
@@ -79,7 +94,7 @@ class _Run:
         pairs = list(zip(self.average.state_dict().values(), model.state_dict().values(), strict=True))
         self._averaged, self._live = zip(*(pair for pair in pairs if pair[0].is_floating_point()), strict=True)
         if (config.run / FILENAME).exists():
-            self._resume(Checkpoint.load(config.run))
+            self._resume(Checkpoint.load(config.run, config.subject))
 
     def advance(self, sample: Callable[[np.random.Generator], Mapping[str, Any]], progress: Progress) -> None:
         batch = to_batch(sample(self.hardware.seed(self.config.seed, self.step)), self.hardware.device)
@@ -97,7 +112,7 @@ class _Run:
             raise PosewrightError(f"Training diverged before step {self.step}: try a lower --learning-rate.")
         optimisers = {f"{update.objective.name}-adam": flatten(update.optimiser) for update in self.updates}
         parts = {"model": self.model.state_dict(), "average": self.average.state_dict(), **optimisers}
-        Checkpoint(self.step, self._settings, parts).save(self.config.run)
+        Checkpoint(self.config.run, self.config.subject, self.step, self._settings, self._notes, parts).save()
 
     def _resume(self, checkpoint: Checkpoint) -> None:
         for name, value in self._settings.items():
@@ -106,6 +121,7 @@ class _Run:
                     f"The run in {self.config.run} has {flag(name)} {before}, not {value}: "
                     "give the same to resume it, or choose another --run."
                 )
+        checkpoint.require(self._notes)
         checkpoint.restore(self.model, "model")
         checkpoint.restore(self.average)
         for update in self.updates:

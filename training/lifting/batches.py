@@ -5,7 +5,6 @@ import numpy as np
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_rotvec, inverse, length
 from ...core.body.skeleton import INDEX, MOVED_BY, SIDES
-from ...core.errors import PosewrightError
 from ...core.lifting.camera import Camera, photograph
 from ...core.lifting.keypoints import locate, normalise
 from ..data.mocap import Mocap
@@ -20,8 +19,6 @@ class Batches:
     """Training subjects only. Most capture stands or walks, so poses count more the further they are from that."""
 
     def __init__(self, mocap: Mocap, size: int) -> None:
-        if not len(mocap.train):
-            raise PosewrightError("The mocap holds no frames to train on.")
         self._mocap, self._size = mocap, size
         chunks = np.array_split(mocap.train, len(mocap.train) // 4096 + 1)
         joints = np.concatenate([mocap.poses(frames).joints().astype(np.float32) for frames in chunks])

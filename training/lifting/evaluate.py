@@ -8,35 +8,36 @@ import numpy as np
 import torch
 
 from ...core.body.rotations import Array
-from ...core.errors import PosewrightError
 from ...core.lifting.keypoints import locate
 from ...core.lifting.lifter import Lifter
-from ...core.runtime import Runtime
 from ..data.mocap import Mocap
-from ..foundation import Checkpoint, option
-from ..foundation.report import report
+from ..foundation import Checkpoint, Flags, option
+from ..foundation.report import report, runtime_with
 from .batches import examples
 from .martinez import Martinez
 from .measures import pa_mpjpe
+from .train import MartinezConfig
 
 _CONDITIONS = {"clean": 0.0, "noise and cropping": 1.0}
 _AT_ONCE = 32
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvaluateConfig:
+class EvaluateConfig(Flags):
     mocap: Path = option(about="the file from `posewright-train prepare mocap`")
     baseline: Path | None = option(None, "a run of `train martinez`, to compare with")
     model: Path | None = option(None, "a model folder, in place of the shipped weights")
     frames: int = option(2000, "held-out frames to draw, each under a random camera")
     out: Path | None = option(None, "folder for figures.json")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_counts(frames=200_000)
+
 
 def evaluate(config: EvaluateConfig) -> None:
     """Measure the PA-MPJPE of lifting on the held-out subjects."""
-    mocap, lifter = Mocap.load(config.mocap), Lifter(Runtime(config.model))
-    if config.frames < 1 or not len(mocap.held_out):
-        raise PosewrightError(f"There is nothing to measure: --frames is zero, or {config.mocap} holds nothing out.")
+    mocap, lifter = Mocap.load(config.mocap, held_out=1), Lifter(runtime_with("lifter", config.model))
     methods = {"Martinez MLP": _baseline(config.baseline)} if config.baseline else {}
     methods |= {
         "the lifter's network": lambda keypoints: locate(lifter.guess(keypoints).pose),
@@ -55,5 +56,5 @@ def evaluate(config: EvaluateConfig) -> None:
 
 def _baseline(run: Path) -> Callable[[Array], Array]:
     network = Martinez(dropout=0).eval().requires_grad_(False)
-    Checkpoint.load(run).restore(network)
+    Checkpoint.load(run, MartinezConfig.subject).restore(network)
     return lambda keypoints: network(torch.from_numpy(keypoints)).numpy()

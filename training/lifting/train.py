@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from ...core.errors import PosewrightError
 from ...core.networks.lifter import Lifter
 from ..data.mocap import Mocap
 from ..foundation import Batch, Checkpoint, Objective, Terms, TrainConfig, fit, option
@@ -30,32 +31,46 @@ class LiftingConfig(TrainConfig):
 
 @dataclass(frozen=True, kw_only=True)
 class LifterConfig(LiftingConfig):
+    subject = "lifter"
+
     width: int = option(320, "of the residual stream")
     stages: int = option(4, "rounds of estimating and correcting")
     blocks: int = option(2, "in each stage")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_counts(width=2048, stages=16, blocks=8)
+
 
 @dataclass(frozen=True, kw_only=True)
 class MartinezConfig(LiftingConfig):
+    subject = "martinez"
+
     dropout: float = option(0.25, "the paper has 0.5, for a far longer training")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_share("dropout")
+        if self.batch < 2:
+            raise PosewrightError("--batch must be at least 2, for batch normalisation.")
 
 
 def train(config: LifterConfig) -> None:
     """Train the lifter on made-up photographs of the mocap."""
     build = partial(Lifter, config.width, config.stages, config.blocks)
-    batches = Batches(Mocap.load(config.mocap), config.batch)
+    batches = Batches(Mocap.load(config.mocap, train=1), config.batch)
     fit(config, build, batches, lambda lifter: [Objective(partial(_loss, lifter), {lifter: 1})])
 
 
 def train_martinez(config: MartinezConfig) -> None:
     """Train the baseline that `evaluate lifter` compares with."""
-    batches = Batches(Mocap.load(config.mocap), config.batch)
+    batches = Batches(Mocap.load(config.mocap, train=1), config.batch)
     fit(config, partial(Martinez, config.dropout), batches, lambda mlp: [Objective(mlp.loss, {mlp: 1})])
 
 
 def export_run(config: ExportConfig) -> None:
     """Write a run's lifter into a model folder."""
-    checkpoint = Checkpoint.load(config.run, needs=_SIZES)
+    checkpoint = Checkpoint.load(config.run, LifterConfig.subject)
     lifter = Lifter(*(checkpoint.config[name] for name in _SIZES))
     checkpoint.restore(lifter)
     export(lifter, config.out / "lifter.onnx", {"keypoints": torch.ones(2, 17, 3)})

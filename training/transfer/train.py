@@ -9,13 +9,11 @@ import torch
 
 from ...core.body.rotations import Array
 from ...core.errors import PosewrightError
-from ...core.networks.transfer import Transfer
-from ...core.runtime import Runtime
 from ...core.transfer.sticks import NAMES
 from ..data.mocap import Mocap
-from ..foundation import Checkpoint, TrainConfig, fit, option
+from ..foundation import Checkpoint, TrainConfig, fit, option, to_batch
 from ..foundation.export import ExportConfig, export
-from ..foundation.report import report
+from ..foundation.report import report, runtime_with
 from .identities import Identities
 from .losses import Game, Weights
 from .measures import Trials, measures
@@ -26,6 +24,8 @@ _POOL = 60_000
 
 @dataclass(frozen=True, kw_only=True)
 class TransferConfig(Weights, TrainConfig):
+    subject = "transfer"
+
     mocap: Path = option(about="the file from `prepare mocap`")
     axes: int = option(3, "2 for projected skeletons, 3 for the extension that the add-on runs")
     width: int = option(16, "channels of the first layer; the paper has 64")
@@ -40,11 +40,10 @@ class TransferConfig(Weights, TrainConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_positive("width", "identities")
+        self.require_counts(width=256, identities=20_000)
+        self.require_share("posed_ids")
         if self.axes not in (2, 3):
             raise PosewrightError("--axes must be 2 or 3.")
-        if not 0 <= self.posed_ids <= 1:
-            raise PosewrightError("--posed-ids must lie between 0 and 1.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,16 +55,11 @@ class EvaluateConfig:
 
 def train(config: TransferConfig) -> None:
     """Train the pose transfer network of Zheng et al. (2021), without paired poses."""
-    mocap, random = Mocap.load(config.mocap), np.random.default_rng(config.seed)
-    if not len(mocap.train):
-        raise PosewrightError(f"{config.mocap.name} holds no frames to train on.")
+    mocap, random = Mocap.load(config.mocap, train=1), np.random.default_rng(config.seed)
     identities = Identities(mocap.poses(random.choice(mocap.train, _POOL)), config.identities, config.axes, random)
-    trials = _trials(mocap, config.axes, pairs=25) if len(mocap.held_out) else None
-    share = max(config.batch // 8, 1)
-
-    def validate(game: Game) -> dict[str, float]:
-        return trials.score(partial(_run, game.network), posed_ids=config.posed_ids > 0.5) if trials else {}
-
+    share, validate = max(config.batch // 8, 1), None
+    if len(mocap.held_out):
+        validate = partial(_validate, Trials(mocap.poses(mocap.held_out), config.axes, pairs=25), config.posed_ids)
     fit(
         config,
         lambda: Game(config.axes, config.width, config.identities, config, share),
@@ -77,10 +71,8 @@ def train(config: TransferConfig) -> None:
 
 def export_run(config: ExportConfig) -> None:
     """Write a run's averaged network into a model folder."""
-    checkpoint = Checkpoint.load(config.run)
+    checkpoint = Checkpoint.load(config.run, TransferConfig.subject)
     trained = checkpoint.config
-    if "posed_ids" not in trained:
-        raise PosewrightError(f"The run in {config.run} is not one of `train transfer`.")
     game = Game(trained["axes"], trained["width"], trained["identities"], Weights(), 1)
     checkpoint.restore(game)
     example = {name: torch.zeros(2, len(NAMES), trained["axes"]) for name in ("pose", "identity")}
@@ -89,22 +81,20 @@ def export_run(config: ExportConfig) -> None:
 
 def evaluate(config: EvaluateConfig) -> None:
     """The paper's measures on unseen identities and held-out clips."""
-    network = Runtime(config.model, "cpu").network("transfer")
-    mocap = Mocap.load(config.mocap)
-    if not len(mocap.held_out):
-        raise PosewrightError(f"{config.mocap.name} holds no held-out frames to measure on.")
-    trials, posed = _trials(mocap, network.settings["axes"], pairs=500), network.notes["posed_ids"] > 0.5
+    network = runtime_with("transfer", config.model).network("transfer")
+    mocap = Mocap.load(config.mocap, held_out=1)
+    trials = Trials(mocap.poses(mocap.held_out), network.settings["axes"], pairs=500)
     rows = {
         "The input, unchanged": measures(trials.pose, trials.truth),
-        "The network": trials.score(lambda pose, identity: network(pose=pose, identity=identity), posed),
+        "The network": trials.score(network, network.notes["posed_ids"]),
     }
     report({f"{len(trials.pose):,} transfers between unseen identities": rows}, config.out, digits=5)
 
 
-def _trials(mocap: Mocap, axes: int, pairs: int) -> Trials:
-    return Trials(mocap.poses(mocap.held_out), axes, pairs)
+def _validate(trials: Trials, posed_ids: float, game: Game) -> dict[str, float]:
+    device = next(game.parameters()).device
 
+    def network(**skeletons: Array) -> Array:
+        return game.network(**to_batch(skeletons, device)).cpu().numpy()
 
-def _run(network: Transfer, *skeletons: Array) -> Array:
-    device = next(network.parameters()).device
-    return network(*(torch.tensor(array, dtype=torch.float32, device=device) for array in skeletons)).cpu().numpy()
+    return trials.score(network, posed_ids)

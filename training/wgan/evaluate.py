@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from ...core.body.rotations import Array
 from ...core.engines.wgan import NOISE, Wgan
 from ...core.errors import PosewrightError
-from ...core.runtime import SHIPPED, Runtime
+from ...core.runtime import SHIPPED
 from ..data.coco import read_people
-from ..foundation import option
-from ..foundation.report import report
+from ..foundation import Flags, option
+from ..foundation.config import Device
+from ..foundation.report import report, runtime_with
 from . import plots
 from .measures import Yardstick, placed
 from .train import STAGES
@@ -27,25 +27,31 @@ _SHARES = np.linspace(0, 1, 5)
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvaluateConfig:
+class EvaluateConfig(Flags):
     coco: Path = option(about="annotations_trainval2017.zip, or a folder with its JSON files")
     out: Path = option(about="folder for the tables and the plots")
     model: tuple[Path, ...] = option((SHIPPED,), "exported model folders, each a row of the tables")
     run: tuple[Path, ...] = option((), "runs whose losses to plot")
     draws: int = option(10, "samples for each validation caption")
     seed: int = option(0, "of the noise")
-    device: Literal["auto", "cpu", "cuda"] = option("auto", "where the generator runs")
+    device: Device = option("auto", "where the generator runs")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 2 <= self.draws <= 1000:
+            raise PosewrightError("--draws must lie between 2, for a measure of diversity, and 1,000.")
 
 
 def evaluate(config: EvaluateConfig) -> None:
     """Measure WGANs as the paper does, beside a random real pose and one constant pose."""
-    _check(config)
-    models = [Wgan(Runtime(folder, config.device)) for folder in config.model]
+    for run in config.run:
+        if not any((run / stage).is_dir() for stage in STAGES):
+            raise PosewrightError(f"{run} holds no run of `train wgan`.")
+    models = [Wgan(runtime_with("wgan", folder, config.device)) for folder in config.model]
     training, validation = (read_people(config.coco, split) for split in ("train", "val"))
-    config.out.mkdir(parents=True, exist_ok=True)
     rows = {}
     for folder, wgan in zip(config.model, models, strict=True):
-        name = "shipped" if folder == SHIPPED else "-".join(folder.resolve().parts[-2:])
+        name = "shipped" if folder == SHIPPED else plots.short_name(folder)
         yardstick = Yardstick.of(training, validation, wgan.vectors)
         noise = np.random.default_rng(config.seed).normal(size=(len(yardstick.captions) * config.draws, NOISE))
         keypoints = wgan.keypoints(noise, yardstick.sentences.repeat(config.draws, 0), exact=False)
@@ -62,17 +68,6 @@ def evaluate(config: EvaluateConfig) -> None:
         plots.losses(config.out / "losses.png", config.run)
     titles = ("Table 1: against the training set", "Table 2: against the validation set")
     report({title: {name: _means(row[i]) for name, row in rows.items()} for i, title in enumerate(titles)}, config.out)
-
-
-def _check(config: EvaluateConfig) -> None:
-    if config.draws < 2 or config.seed < 0:
-        raise PosewrightError("--draws must be at least 2, to measure diversity, and --seed must not be negative.")
-    for folder in config.model:  # the runtime would fall back on the shipped generator
-        if not (folder / "wgan.onnx").is_file():
-            raise PosewrightError(f"{folder} holds no wgan.onnx: run `posewright-train export wgan` first.")
-    for run in config.run:
-        if not any((run / stage).is_dir() for stage in STAGES):
-            raise PosewrightError(f"{run} holds no run of `posewright-train train wgan`.")
 
 
 def _baselines(yardstick: Yardstick, config: EvaluateConfig) -> dict[str, Array]:

@@ -10,6 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from ...core.body.rotations import Array
 from ...core.engines.wgan import SIDE
+from ...core.formats.files import replacing
 from ...core.lifting.keypoints import KEYPOINTS, LINKS
 from .train import STAGES
 
@@ -34,10 +35,10 @@ def grid(path: Path, keypoints: Array, labels: Sequence[str], headings: Sequence
                 cell.plot(ends[:, 0], ends[:, 1], ".-", color=colour, markersize=3)
         cell.set(xlim=(0, SIDE), ylim=(SIDE, 0), xticks=[], yticks=[], aspect="equal")
     for cell, label in zip(cells[:, 0], labels, strict=True):
-        cell.set_ylabel(fill(label, 30), rotation=0, ha="right", va="center", fontsize=8)
+        cell.set_ylabel(fill(label, 30), rotation=0, ha="right", va="center", fontsize=8, parse_math=False)
     for cell, heading in zip(cells[0], headings, strict=True):
         cell.set_title(heading, fontsize=8)
-    figure.savefig(path)
+    _save(figure, path)
 
 
 def histograms(path: Path, distances: Mapping[str, Array]) -> None:
@@ -47,14 +48,14 @@ def histograms(path: Path, distances: Mapping[str, Array]) -> None:
         plot.hist(np.ravel(values), bins=60, range=(0, 600), histtype="step", density=True, label=name)
     plot.set_xlabel("pose distance")
     plot.legend()
-    figure.savefig(path)
+    _save(figure, path)
 
 
 def losses(path: Path, runs: Sequence[Path]) -> None:
     """A row for each stage, from the runs' TensorBoard logs."""
     figure = Figure(figsize=(16, 7), layout="constrained")
     for stage, plots in zip(STAGES, figure.subplots(len(STAGES), len(_CURVES)), strict=True):
-        logs = {run.name: EventAccumulator(str(run / stage)).Reload() for run in runs if (run / stage).is_dir()}
+        logs = {short_name(r): EventAccumulator(str(r / stage)).Reload() for r in runs if (r / stage).is_dir()}
         for plot, (title, tags) in zip(plots, _CURVES.items(), strict=True):
             for index, (name, log) in enumerate(logs.items()):
                 for tag, style in zip(tags, ("-", ":"), strict=False):
@@ -65,4 +66,15 @@ def losses(path: Path, runs: Sequence[Path]) -> None:
             if plot.lines:
                 plot.legend(fontsize=7)
             plot.set_visible(bool(plot.lines))
-    figure.savefig(path)
+    _save(figure, path)
+
+
+def short_name(folder: Path) -> str:
+    """With its parent's, which tells lp/model from gp/model."""
+    folder = folder.resolve()
+    return f"{folder.parent.name}-{folder.name}".strip("-")
+
+
+def _save(figure: Figure, path: Path) -> None:
+    with replacing(path) as draft:
+        figure.savefig(draft)

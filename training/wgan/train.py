@@ -16,10 +16,9 @@ from ...core.formats.files import replacing
 from ...core.networks.wgan import Generator
 from ...core.runtime import SHIPPED
 from ..data.coco import People, read_people
-from ..foundation import Checkpoint, TrainConfig, fit, option
+from ..foundation import Checkpoint, TrainConfig, fit, is_finished, option, to_batch
 from ..foundation.checkpoint import load_weights
 from ..foundation.export import ExportConfig, export
-from ..foundation.trainer import to_batch
 from .batches import Batches, heatmaps
 from .losses import Gan, Variant
 
@@ -29,6 +28,8 @@ STAGES = ("unconditional", "conditional")
 
 @dataclass(frozen=True, kw_only=True)
 class WganConfig(TrainConfig):
+    subject = "wgan"
+
     coco: Path = option(about="annotations_trainval2017.zip, or a folder with its JSON files")
     vectors: Path = option(SHIPPED / FILENAME, "any fastText .bin, such as wiki.en.bin")
     weak_captions: bool = option(False, "caption the other single persons from the extra_objects and V-COCO files")
@@ -54,8 +55,8 @@ class WganConfig(TrainConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_positive("width", "critic_steps", "pretrain_rate")
-        self.require_not_negative("pretrain_steps", "pretrain_penalty", "penalty")
+        self.require_counts(width=512)
+        self.require_positive("critic_steps", "pretrain_rate")
 
     def stage(self, conditional: bool) -> "WganConfig":
         run = self.run / STAGES[conditional]
@@ -75,7 +76,7 @@ def train(config: WganConfig) -> None:
     pretrained, minutes, started = None, config.minutes, time.monotonic()
     if config.pretrain_steps and not config.start:
         pretrained = stage(config.stage(False), conditional=False)
-        if Checkpoint.load(config.stage(False).run).step < config.pretrain_steps:
+        if not is_finished(config.stage(False)):
             return
         minutes = minutes and max(minutes - (time.monotonic() - started) / 60, 1e-6)
     stage(replace(config.stage(True), minutes=minutes), conditional=True, pretrained=pretrained)
@@ -108,17 +109,22 @@ def _train_stage(
         terms = gan.contrasts(heatmaps(batch["keypoints"]), gan.generate(batch["sentence"]), batch)
         return {name: float(term) for name, term in terms.items()}
 
-    return fit(config, build, batches, lambda gan: gan.objectives(config.critic_steps), validate)
+    return fit(config, build, batches, lambda gan: gan.objectives(config.critic_steps), validate, _notes(vectors))
+
+
+def _notes(vectors: SentenceVectors) -> dict[str, list[float]]:
+    return {"word vectors": [round(value, 2) for value in vectors.fingerprint()]}
 
 
 def export_run(config: ExportConfig) -> None:
     """Write a run's averaged generator and its word vectors into a model folder."""
     run = config.run / STAGES[True]
     if not run.is_dir():
-        raise PosewrightError(f"The run in {config.run} has not reached its conditional stage.")
-    checkpoint = Checkpoint.load(run)
+        raise PosewrightError(f"{config.run} holds no run of `train wgan` that has reached its conditional stage.")
+    checkpoint = Checkpoint.load(run, WganConfig.subject)
     trained = checkpoint.config
     vectors = SentenceVectors(Path(trained["vectors"]))
+    checkpoint.require(_notes(vectors))
     gan = Gan(trained["variant"], trained["width"], vectors.dimension, 0, conditional=True)
     checkpoint.restore(gan)
     people = read_people(Path(trained["coco"]), "train", weak_captions=trained["weak_captions"])
@@ -141,6 +147,6 @@ def _measure_norms(gan: Gan, batches: Batches) -> None:
 
 def export_generator(generator: Generator, vectors: SentenceVectors, folder: Path) -> None:
     example = {"noise": torch.zeros(2, NOISE), "sentence": torch.zeros(2, vectors.dimension)}
-    export(generator, folder / "wgan.onnx", example, notes={"vectors": vectors.fingerprint()})
-    with replacing(folder / FILENAME) as draft:
+    with replacing(folder / FILENAME) as draft:  # the two only work together, so neither is replaced alone
         vectors.save_for_reading(draft)
+        export(generator, folder / "wgan.onnx", example, notes={"vectors": vectors.fingerprint()})

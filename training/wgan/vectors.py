@@ -7,15 +7,15 @@ from pathlib import Path
 import fasttext
 
 from ...core import limits
-from ...core.engines.sentences import words
+from ...core.engines.sentences import SentenceVectors, words
 from ...core.errors import PosewrightError
 from ...core.formats.files import read_text, replacing
 from ..data.coco import read_captions
-from ..foundation import option
+from ..foundation import Flags, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class VectorsConfig:
+class VectorsConfig(Flags):
     out: Path = option(about="the .bin to write")
     coco: Path | None = option(None, "use COCO's training captions")
     texts: tuple[Path, ...] = option((), "use these text files, a sentence a line")
@@ -25,11 +25,13 @@ class VectorsConfig:
     min_count: int = option(4, "rarer words are known by their n-grams only")
     threads: int = option(1, "more are faster, and give other vectors on each run")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_counts(dimension=1024, epochs=1000, buckets=2_000_000, threads=256)
+
 
 def train(config: VectorsConfig) -> None:
     """Train a fastText skip-gram model on captions."""
-    if min(config.dimension, config.epochs, config.buckets, config.threads) < 1:
-        raise PosewrightError("--dimension, --epochs, --buckets and --threads must be above zero.")
     lines = [text for group in read_captions(config.coco, "train").values() for text in group] if config.coco else []
     for path in config.texts:
         if not words(text := read_text(path, limits.PROMPT_FILE)):
@@ -46,3 +48,7 @@ def train(config: VectorsConfig) -> None:
         except (ValueError, RuntimeError) as error:
             raise PosewrightError(f"fastText could not learn from this text: {error}") from error
         model.save_model(str(draft))
+        try:
+            SentenceVectors(draft)  # fastText says nothing when a write fails
+        except PosewrightError as error:
+            raise PosewrightError(f"Cannot write all of {config.out}: the disk may be full.") from error

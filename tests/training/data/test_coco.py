@@ -4,11 +4,17 @@ import zipfile
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from posewright.core.errors import PosewrightError
 from posewright.training.data.coco import read_people
 
 KEYPOINTS = "person_keypoints_train2017.json"
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3) | st.just(10**400)
+ANY_JSON = st.recursive(
+    SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=2), inner), max_leaves=5
+)
 
 
 def test_the_validation_split_has_the_papers_counts(shared):
@@ -36,10 +42,37 @@ def test_zip_gzip_and_a_single_file_read_alike(tiny_coco, tmp_path):
         assert people.captions == expected.captions
 
 
-def test_weak_captions_fill_only_the_gaps(tiny_coco):
+@pytest.fixture
+def extras(tiny_coco):
+    """Every document of the training split by its path, with the two behind weak captions."""
     objects = {"categories": [{"id": 4, "name": "kite"}], "objects": {n: [[4, 0, 0, 9, 9]] for n in "01"}}
     (tiny_coco / "extra_objects_train2017.json").write_text(json.dumps(objects))
     (tiny_coco / "extra_vcoco_actions_train2017.json").write_text('{"actions": {"0": ["stand"]}}')
+    return {path: path.read_text() for path in sorted(tiny_coco.glob("*train*"))}
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@settings(derandomize=True, deadline=None, max_examples=300, database=None, suppress_health_check=list(HealthCheck))
+@given(st.data(), ANY_JSON)
+def test_any_value_anywhere_gives_sound_people_or_a_plain_error(tiny_coco, extras, data, value):
+    documents = part = {path: json.loads(text) for path, text in extras.items()}
+    for _ in range(data.draw(st.integers(1, 5))):
+        if part and isinstance(part, dict | list):
+            holder, key = part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
+            part = holder[key]
+    holder[key] = value
+    for path, document in documents.items():
+        path.write_text(json.dumps(document))
+    try:
+        people = read_people(tiny_coco, "train", weak_captions=True)
+    except PosewrightError as error:
+        assert str(tiny_coco) in str(error)
+    else:
+        assert np.isfinite(people.keypoints).all()
+        assert all(isinstance(caption, str) for group in people.captions for caption in group)
+
+
+def test_weak_captions_fill_only_the_gaps(tiny_coco, extras):
     captions = read_people(tiny_coco, "train", weak_captions=True).captions
     assert captions[:2] == [["a person stand with a kite"], ["A person skis."]]
 

@@ -30,9 +30,10 @@ def source(tmp_path):
     for name, poses in clips.items():
         bvh.write(tmp_path / f"{name}.bvh", poses, 0.1)
     bvh.write(tmp_path / "fast.bvh", standing(120, 50), 1 / 120)
+    (tmp_path / "._fast.bvh").write_bytes(b"\0\5\26\7")
     (tmp_path / "cmu_clips.csv").write_text("clip,floor_y_cm,duplicate_of\n01_01,50,\n10_01,0,01_01\n")
     (tmp_path / "captions.csv").write_text(
-        "Clip, Start_s,end_s,text\n01_01,1,1.2,a jump\n10_01,,,sauté\ncopy,,,stands\ngone,,,x\n", "utf-8"
+        "Clip, Start_s,end_s,text\n01_01,1,1.2,a jump\n10_01.bvh,,,sauté\ncopy,,,stands\ngone,,,x\n", "utf-8"
     )
     return tmp_path
 
@@ -51,7 +52,12 @@ def test_a_folder_is_prepared(source):
     ]
     clearance = mocap.poses(slice(None)).clearance()
     np.testing.assert_allclose(clearance[9:14], [0, 0.2, 0.3, 0.2, 0], atol=0.002)
-    assert np.abs(mocap.support).max() < 0.01
+
+
+def test_stills_that_differ_only_in_a_last_bone_are_no_duplicates(tmp_path):
+    for name, degrees in (("look_left", 40), ("look_right", -40)):
+        bvh.write(tmp_path / f"{name}.bvh", standing(1, head=(0, 0, degrees)))
+    assert len(gather(tmp_path)) == 2
 
 
 def test_bad_sources_are_named(source):
@@ -60,6 +66,29 @@ def test_bad_sources_are_named(source):
         gather(source / "empty")
     (source / "captions.csv").write_text("name,words\n")
     with pytest.raises(PosewrightError, match="'clip'"):
+        gather(source)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("captions.csv", "clip,text\nnowhere,a jump\n", "No caption fits a clip.* line 2 of captions.csv"),
+        ("captions.csv", "clip,text,end_s\nfast,a jump,soon\n", "end_s in line 2 of captions.csv must be a number"),
+        ("cmu_clips.csv", "clip,floor_y_cm\nfast,nan\n", "floor_y_cm in line 2 of cmu_clips.csv"),
+        ("more.tar.xz", "", "more.tar.xz is truncated"),
+    ],
+)
+def test_a_bad_file_in_the_source_is_named(source, name, content, message):
+    (source / name).write_text(content)
+    with pytest.raises(PosewrightError, match=message):
+        gather(source)
+
+
+def test_a_cut_archive_is_named(source):
+    with tarfile.open(path := source / "more.tar.xz", "w:xz") as archive:
+        archive.add(source / "fast.bvh", "fast.bvh")
+    path.write_bytes(path.read_bytes()[:-80])
+    with pytest.raises(PosewrightError, match=r"more\.tar\.xz is truncated"):
         gather(source)
 
 

@@ -9,37 +9,19 @@ from posewright.core.facts.vocabulary import misses
 from posewright.core.runtime import Runtime
 from posewright.training.cli import main
 from posewright.training.data.mocap import Mocap
-from posewright.training.direct.book import FOLDER, parse_facts
+from posewright.training.direct.book import parse_facts
 from posewright.training.direct.synthesis import Sculptor
-
-POSES = """
-[wave]
-facts = "upper_arm.R=out forearm.R=up"
-says = ["waves with {hand}"]
-[sleep]
-facts = "support=back"
-says = ["asleep"]
-"""
-WORDINGS = """
-"hand.X=on_hip" = ["{hand} on hip{s}"]
-"support=chair" = ["sitting"]
-"palm.X=up" = ["{palm} up"]
-"""
 
 
 @pytest.fixture(scope="module")
-def trained(shared, tmp_path_factory):
+def trained(shared, tiny_book, tmp_path_factory):
     """A smoke run of the whole recipe, on one small capture set and a book of five entries."""
     folder = tmp_path_factory.mktemp("direct")
-    for name, text in (("poses", POSES), ("wordings", WORDINGS)):
-        (folder / "book" / name).mkdir(parents=True)
-        (folder / "book" / name / "all.toml").write_text(text)
-    shutil.copy(FOLDER / "filler.toml", folder / "book")
     (folder / "mocap").mkdir()
     for name in ("quaternius_ual1.tar.xz", "captions.csv"):
         shutil.copy(shared / "data" / "mocap" / name, folder / "mocap")
-    flags = [f"--{name}={folder / name}" for name in ("mocap", "book", "run", "out")]
-    assert main(["train", "direct", *flags, "--effort=0.0003"]) == 0
+    flags = [f"--{name}={folder / name}" for name in ("mocap", "run", "out")]
+    assert main(["train", "direct", *flags, f"--book={tiny_book}", "--effort=0.0003"]) == 0
     return folder
 
 

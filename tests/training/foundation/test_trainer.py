@@ -1,4 +1,5 @@
 import os
+import resource
 import runpy
 import signal
 import subprocess
@@ -42,6 +43,23 @@ def test_losses_fall_and_are_logged(unbroken):
 def test_a_killed_run_resumes_to_the_same_weights(unbroken, tmp_path):
     assert subprocess.run([sys.executable, TOY, tmp_path, "27"], capture_output=True).returncode == -signal.SIGKILL
     assert Checkpoint.load(tmp_path).step == 20
+    train(tmp_path)
+    assert same_runs(unbroken, tmp_path)
+    assert [event.step for event in EventAccumulator(str(tmp_path)).Reload().Scalars("first/loss")] == [
+        *range(5, 41, 5)
+    ]
+
+
+@pytest.mark.parametrize("room", [100, 2000])
+def test_a_full_disk_is_a_plain_error_and_the_run_goes_on_later(unbroken, tmp_path, room, capsys):
+    train(tmp_path, minutes=1e-9)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    try:
+        with pytest.raises(PosewrightError, match="Cannot write"):
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+            train(tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     train(tmp_path)
     assert same_runs(unbroken, tmp_path)
 
@@ -88,7 +106,7 @@ def test_a_damaged_checkpoint_is_named(unbroken, tmp_path):
 
 def test_diverged_weights_are_never_saved(tmp_path):
     with pytest.raises(PosewrightError, match="diverged"):
-        train(tmp_path, learning_rate=1e30, clip=0)
+        train(tmp_path, learning_rate=1e9, clip=0)
     assert not (tmp_path / FILENAME).exists()
 
 

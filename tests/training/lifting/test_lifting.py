@@ -1,27 +1,15 @@
-from dataclasses import fields
-
 import numpy as np
 import pytest
 import torch
 
 from posewright.core.body.pose import Pose
-from posewright.core.body.rotations import from_rotvec, to_quaternion
+from posewright.core.body.rotations import from_rotvec
 from posewright.core.lifting.keypoints import locate
 from posewright.core.networks.lifter import Lifter
 from posewright.training.cli import main
 from posewright.training.data.mocap import Mocap
 from posewright.training.lifting.batches import Batches
 from posewright.training.lifting.measures import pa_mpjpe
-
-
-@pytest.fixture
-def mocap():
-    """A clip to train on, and a held-out one that is upside down."""
-    rotations = from_rotvec(np.random.default_rng(0).normal(0, 0.1, (40, 21, 3)))
-    rotations[20:] = from_rotvec([np.pi, 0, 0]) @ rotations[20:]
-    columns = {"quaternions": to_quaternion(rotations), "height": np.ones(40), "clip": np.arange(40) // 20}
-    empty = dict.fromkeys((field.name for field in fields(Mocap)), np.zeros(0))
-    return Mocap(**empty | columns | {"clip_held_out": np.array([False, True])})
 
 
 def test_the_error_ignores_similarity_but_not_reflection():
@@ -37,14 +25,13 @@ def test_the_networks_kinematics_are_the_bodys():
     assert points.mT.numpy() == pytest.approx(locate(Pose(rotations.numpy(), np.zeros((3, 3)))), abs=1e-5)
 
 
-def test_held_out_frames_are_never_drawn(mocap):
-    batch = Batches(mocap, 200)(np.random.default_rng(0))
+def test_held_out_frames_are_never_drawn(tiny_mocap):
+    batch = Batches(Mocap.load(tiny_mocap), 200)(np.random.default_rng(0))
     assert (batch["rotations"][:, 0, 2, 2] > 0).all()
 
 
-def test_train_export_and_evaluate(mocap, tmp_path, monkeypatch, capsys):
+def test_train_export_and_evaluate(tiny_mocap, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    mocap.save(tmp_path / "m.npz")
     for command in (
         "train lifter --mocap m.npz --run lifter --steps 2 --batch 4 --width 8 --stages 1 --blocks 1",
         "train martinez --mocap m.npz --run mlp --steps 1 --batch 4",
@@ -54,4 +41,6 @@ def test_train_export_and_evaluate(mocap, tmp_path, monkeypatch, capsys):
         assert main(command.split()) == 0
     assert "| Martinez MLP | " in capsys.readouterr().out
     assert main(["export", "lifter", "--run", "mlp", "--out", "model"]) == 1
-    assert "belongs to another network" in capsys.readouterr().err
+    assert "`train martinez`, not of `train lifter`" in capsys.readouterr().err
+    assert main(["evaluate", "transfer", "--mocap", "m.npz", "--model", "model"]) == 1
+    assert "holds no transfer.onnx" in capsys.readouterr().err

@@ -71,15 +71,14 @@ def test_the_measures_of_a_scaled_skeleton():
 
 def test_the_shipped_network_takes_on_unseen_proportions():
     network, trials = Runtime(device="cpu").network("transfer"), Trials(POSES, 3, pairs=20)
-    assert trials.score(lambda pose, identity: network(pose=pose, identity=identity))["bone-length error"] < 0.02
+    assert trials.score(network)["bone-length error"] < 0.02
     assert measures(trials.pose, trials.truth)["bone-length error"] > 0.04
 
 
 @pytest.fixture
 def mocap(tmp_path):
-    count, names, none = len(POSES), np.array(["a", "b"]), np.zeros(0)
-    frames = to_quaternion(POSES.rotations), np.ones(count), np.zeros(count), np.arange(count) // 30, np.zeros(count)
-    Mocap(*frames, names, names, np.array([False, True]), none, none, none).save(tmp_path / "mocap.npz")
+    frames, none = (to_quaternion(POSES.rotations), np.ones(60), np.arange(60) // 30), np.zeros(0)
+    Mocap(*frames, np.array(["a", "b"]), np.array([False, True]), none, none).save(tmp_path / "mocap.npz")
     return str(tmp_path / "mocap.npz")
 
 

@@ -7,7 +7,8 @@ import torch
 
 from posewright.core.engines.draw import Draw
 from posewright.core.engines.keypoints import KeypointsEngine
-from posewright.core.runtime import Runtime
+from posewright.core.engines.sentences import FILENAME
+from posewright.core.runtime import SHIPPED, Runtime
 from posewright.training.cli import main
 from posewright.training.foundation import Checkpoint
 from posewright.training.wgan.measures import Yardstick, distance, distances
@@ -17,22 +18,10 @@ def run(*arguments):
     assert main([str(argument) for argument in arguments]) == 0
 
 
-def test_from_captions_to_a_model_that_poses(tiny_coco, tmp_path):
+def test_from_captions_to_a_model_that_poses(tiny_coco, tmp_path, capsys):
     vectors, model, figures = tmp_path / "words.bin", tmp_path / "model", tmp_path / "figures"
-    run(
-        "prepare",
-        "vectors",
-        "--coco",
-        tiny_coco,
-        "--out",
-        vectors,
-        "--dimension",
-        20,
-        "--min-count",
-        1,
-        "--buckets",
-        50,
-    )
+    prepare = ["prepare", "vectors", "--coco", tiny_coco, "--out", vectors, "--min-count", 1, "--buckets", 50]
+    run(*prepare, "--dimension", 20)
     train = ["train", "wgan", "--coco", tiny_coco, "--vectors", vectors, "--width", 2, "--batch", 2]
     train += ["--pretrain-steps", 2, "--steps", 3, "--critic-steps", 2, "--run"]
     run(*train, tmp_path / "unbroken")
@@ -47,23 +36,14 @@ def test_from_captions_to_a_model_that_poses(tiny_coco, tmp_path):
     (generated,) = KeypointsEngine(Runtime(model, "cpu")).generate([Draw("a person skis")])
     assert np.isfinite(generated.pose.joints()).all()
 
-    run(
-        "evaluate",
-        "wgan",
-        "--coco",
-        tiny_coco,
-        "--model",
-        model,
-        "--run",
-        tmp_path / "broken",
-        "--out",
-        figures,
-        "--draws",
-        2,
-    )
+    run("evaluate", "wgan", "--coco", tiny_coco, "--model", model, "--run", tmp_path / "broken", "--out", figures)
     assert len(list(figures.glob("*.png"))) == 5
     tables = json.loads((figures / "figures.json").read_text())
     assert tables["Table 1: against the training set"]["a random real pose"]["nearest"] < 0.5
+
+    vectors.write_bytes((SHIPPED / FILENAME).read_bytes())
+    assert main(["export", "wgan", "--run", str(tmp_path / "broken"), "--out", str(model)]) == 1
+    assert "other word vectors" in capsys.readouterr().err
 
 
 def test_both_stages_run_under_torchrun(tiny_coco, tmp_path):

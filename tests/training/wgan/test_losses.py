@@ -4,7 +4,7 @@ import torch
 
 from posewright.core.engines.wgan import peaks
 from posewright.core.lifting.keypoints import KEYPOINTS
-from posewright.training.foundation.trainer import to_batch
+from posewright.training.foundation import to_batch
 from posewright.training.wgan.batches import augment, heatmaps
 from posewright.training.wgan.losses import Gan
 
@@ -14,7 +14,8 @@ def batch():
     """Two kinds of pose, each with its own sentence."""
     torch.manual_seed(0)
     poses, sentences = np.random.default_rng(0).uniform((4, 4, 1), (60, 60, 1), (2, 17, 3)), 9 * np.eye(2, 6)
-    return to_batch({"keypoints": poses, "sentence": sentences, "other_sentence": sentences[[1, 0]]}, "cpu")
+    arrays = {"keypoints": poses, "sentence": sentences, "other_sentence": sentences[[1, 0]]}
+    return to_batch(arrays, torch.device("cpu"))
 
 
 def test_peaks_invert_heatmaps():
