@@ -5,23 +5,18 @@ import os
 import subprocess
 import sys
 import time
+from io import FileIO
 
 _READ_SIZE = 2**16
 
 
 class Child:
     def __init__(self, command: list[str]) -> None:
-        self.process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        assert self.process.stdin and self.process.stdout
-        self._input, self._output = self.process.stdin, self.process.stdout
-        if hasattr(os, "set_blocking"):  # Windows has it from Python 3.12; before, a write waits for the reader thread
-            os.set_blocking(self._input.fileno(), False)
+        (stdin, self._input), (self._output, stdout) = _pipe(), _pipe()
+        _unblock(self._input.fileno())
+        with stdin, stdout:
+            flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+            self.process = subprocess.Popen(command, stdin=stdin, stdout=stdout, creationflags=flags)
         self._unsent = bytearray()
         self._unfinished = b""
 
@@ -53,11 +48,23 @@ class Child:
             self.process.wait(1)
 
 
-if sys.platform == "win32":  # where `select` takes only sockets
+if sys.platform == "win32":
     import _winapi
     import msvcrt
 
+    _PIPE_SIZE = 2**20  # the default of 4 KB would take a poll for each result, and dozens for a character's body
+    _PIPE_NOWAIT = 1
+
+    def _pipe() -> tuple[FileIO, FileIO]:
+        read, write = (msvcrt.open_osfhandle(end, os.O_NOINHERIT) for end in _winapi.CreatePipe(None, _PIPE_SIZE))
+        return FileIO(read), FileIO(write, "w")
+
+    def _unblock(descriptor: int) -> None:
+        """`os.set_blocking` came to Windows in Python 3.12."""
+        _winapi.SetNamedPipeHandleState(msvcrt.get_osfhandle(descriptor), _PIPE_NOWAIT, None, None)
+
     def _readable(descriptor: int, wait: float) -> bool:
+        """`select` takes only sockets here."""
         deadline = time.monotonic() + wait
         with contextlib.suppress(BrokenPipeError):
             while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(descriptor))[0]:
@@ -68,6 +75,13 @@ if sys.platform == "win32":  # where `select` takes only sockets
 
 else:
     import selectors
+
+    def _pipe() -> tuple[FileIO, FileIO]:
+        read, write = os.pipe()
+        return FileIO(read), FileIO(write, "w")
+
+    def _unblock(descriptor: int) -> None:
+        os.set_blocking(descriptor, False)
 
     def _readable(descriptor: int, wait: float) -> bool:
         with selectors.DefaultSelector() as selector:

@@ -1,9 +1,9 @@
 """The worker's side: answer requests in order until the parent goes away."""
 
+import logging
 import os
 import queue
 import threading
-import traceback
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -40,5 +40,5 @@ def _answer(line: bytes) -> Iterator[Result | Failure]:
     except PosewrightError as error:
         yield Failure(str(error))
     except Exception as error:
-        traceback.print_exc()
+        logging.exception("A request failed.")  # unlike printing, this survives a stderr that leads nowhere
         yield Failure(f"The worker failed with {type(error).__name__}: {error}".splitlines()[0])

@@ -17,7 +17,7 @@ from posewright.core.request import Copy, Lift, Request, Target
 from posewright.core.worker import client, messages
 from posewright.core.worker.client import Worker
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes through signals and /proc")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, /proc or a shell script")
 
 
 def echo(count=1):
@@ -66,6 +66,7 @@ def test_every_field_of_a_request_survives_the_pipe():
     assert (got.sources[0].keep, got.sources[0].towards.prompt, got.target.pins) == (("hips",), "bow", ("foot.L",))
 
 
+@linux_only
 def test_it_starts_on_demand_stays_warm_and_ends_when_closed(worker):
     assert worker.pid is None
     assert works(worker)
@@ -88,15 +89,16 @@ def test_polling_reports_progress_on_more_than_a_pipe_holds(worker):
 
 
 def test_a_worker_killed_in_mid_request_gives_one_sentence_and_restarts(worker):
-    job = worker.submit(echo(400))
+    job = worker.submit(echo(1000))
     while not job.received:
         job.poll(0.01)
-    os.kill(worker.pid, signal.SIGKILL)
+    os.kill(worker.pid, signal.SIGTERM)
     with pytest.raises(PosewrightError, match="stopped unexpectedly"):
         list(job.drain())
     assert works(worker)
 
 
+@linux_only
 def test_a_worker_killed_while_idle_restarts_unnoticed(worker):
     assert works(worker)
     pid = worker.pid
@@ -105,6 +107,7 @@ def test_a_worker_killed_while_idle_restarts_unnoticed(worker):
     assert works(worker)
 
 
+@linux_only
 def test_a_hung_worker_blocks_nothing_and_times_out(worker, monkeypatch):
     assert works(worker)
     pid = worker.pid
@@ -142,6 +145,25 @@ def test_a_failed_request_leaves_the_worker_warm(worker, tmp_path):
     assert worker.pid == pid
 
 
+def test_a_fault_is_reported_when_stderr_leads_nowhere():
+    """That is what a child gets from a Windows program without a console."""
+    script = """
+from posewright.core.errors import PosewrightError
+from posewright.core.request import Copy, Request
+from posewright.core.worker.client import Worker
+try:
+    Worker().run(Request([Copy(None, None)]))
+except PosewrightError as error:
+    print(error)
+"""
+    read, write = os.pipe()
+    os.close(read)
+    with os.fdopen(write, "wb") as nowhere:
+        done = subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=nowhere, text=True)
+    assert done.stdout.startswith("The worker failed with AttributeError")
+
+
+@linux_only
 def test_noise_on_stdout_is_ignored(tmp_path):
     noise = "import os, threading, time; t = threading.Thread(daemon=True, target=lambda: "
     noise += "[(os.write(1, b'no newline'), time.sleep(0.001)) for _ in range(300)]); t.start()"
@@ -151,6 +173,7 @@ def test_noise_on_stdout_is_ignored(tmp_path):
         assert len(worker.run(echo(400))) == 400
 
 
+@linux_only
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
@@ -174,6 +197,7 @@ def test_a_python_that_is_no_program_is_named(tmp_path):
             Worker(str(path)).run(echo())
 
 
+@linux_only
 def test_it_opens_no_socket_and_keeps_no_telemetry(worker, tmp_path, monkeypatch):
     """onnxruntime would store a device identifier in the home folder, and upload events."""
     for name in "ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "XDG_DATA_HOME", "CI":
@@ -186,6 +210,7 @@ def test_it_opens_no_socket_and_keeps_no_telemetry(worker, tmp_path, monkeypatch
     assert not any(str(link.readlink()).startswith("socket:") for link in opened)
 
 
+@linux_only
 def test_it_does_not_outlive_a_killed_parent():
     script = "from posewright.core.worker.client import Worker; w = Worker(); w.start(); print(w.pid); input()"
     with subprocess.Popen([sys.executable, "-uc", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
