@@ -1,9 +1,12 @@
 """fastText sentence vectors, which is how the WGAN reads."""
 
+import contextlib
 import re
 import struct
+import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import fasttext
 import numpy as np
@@ -29,7 +32,7 @@ class SentenceVectors:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.dimension, self._output_start = _layout(path)
-        self._model = fasttext.load_model(str(path))
+        self._model = _load(path)
 
     def __call__(self, texts: Iterable[str]) -> Array:
         vectors = [self._model.get_sentence_vector(" ".join(words(text))) for text in texts]
@@ -50,6 +53,13 @@ class SentenceVectors:
             copy.write(_SHAPE.pack(0, self.dimension))
             copy.seek(_LOSS_OFFSET)
             copy.write(struct.pack("<i", _SOFTMAX))
+
+
+def _load(path: Path) -> Any:
+    if sys.platform == "win32":  # where fastText reads a path in the ANSI code page, and misses a folder such as Zoë
+        with contextlib.chdir(path.parent):
+            return fasttext.load_model(path.name)
+    return fasttext.load_model(str(path))
 
 
 def _layout(path: Path) -> tuple[int, int]:

@@ -1,10 +1,10 @@
 """Reading users' files within a size limit, and writing them whole or not at all."""
 
 import json
+import os
 import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,13 +48,31 @@ def replacing(path: Path) -> Iterator[Path]:
     with writing(path):
         final = path.resolve()
         final.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".posewright-", dir=final.parent) as folder:
-            draft = Path(folder, final.name)
+        with scratch(final.parent) as folder:
+            draft = folder / final.name
             yield draft
             if final.is_file():
                 shutil.copymode(final, draft)
-            for file in sorted(draft.parent.iterdir(), key=lambda file: file == draft):
+            for file in sorted(folder.iterdir(), key=lambda file: file == draft):
                 file.replace(final.with_name(file.name))
+
+
+@contextmanager
+def scratch(parent: Path) -> Iterator[Path]:
+    """A temporary folder in `parent`, whose files others cannot open.
+
+    On Windows `tempfile` retries for hours in a folder that refuses writing, and its mode 0o700 sets an access list
+    that stays with a file that is moved out, which would lock the rest of a team out. Other modes are ignored there.
+    """
+    folder = parent / f".posewright-{os.urandom(6).hex()}"
+    folder.mkdir(0o740)
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):
+            for file in folder.iterdir():
+                file.chmod(0o700)  # Windows deletes no read-only file
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

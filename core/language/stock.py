@@ -43,10 +43,11 @@ def fetch(name: str) -> Path:
     if path.exists():
         return path
     local = os.environ.get(FOLDER_VARIABLE)
-    source = (Path(local).resolve() / name).as_uri() if local else f"{_SOURCE}/{name}"
+    source = Path(local, name) if local else f"{_SOURCE}/{name}"
     with replacing(path) as draft:
         try:
-            with urllib.request.urlopen(source, timeout=60) as response, draft.open("wb") as file:
+            response = source.open("rb") if isinstance(source, Path) else urllib.request.urlopen(source, timeout=60)
+            with response, draft.open("wb") as file:
                 shutil.copyfileobj(response, file)
         except OSError as error:
             raise PosewrightError(

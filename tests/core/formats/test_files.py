@@ -21,12 +21,13 @@ def existing(tmp_path):
 
 def test_a_file_is_replaced_with_its_companions_and_keeps_its_mode(existing):
     existing.chmod(0o664)
+    mode = existing.stat().st_mode
     with replacing(existing) as draft:
         draft.write_text("new")
         draft.with_suffix(".bin").write_text("data")
         assert existing.read_text() == "old"
     assert {file.name: file.read_text() for file in existing.parent.iterdir()} == {"a b.json": "new", "a b.bin": "data"}
-    assert existing.stat().st_mode & 0o777 == 0o664
+    assert existing.stat().st_mode == mode
 
 
 def test_an_interrupted_write_changes_nothing(existing):
@@ -34,6 +35,13 @@ def test_an_interrupted_write_changes_nothing(existing):
         draft.write_text("half")
         raise KeyboardInterrupt
     assert [file.read_text() for file in existing.parent.iterdir()] == ["old"]
+
+
+def test_a_read_only_draft_is_cleared_away(existing):
+    with pytest.raises(PosewrightError, match="Cannot write"), replacing(existing) as draft:
+        draft.touch(0o444)
+        raise PermissionError
+    assert list(existing.parent.iterdir()) == [existing]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files")
@@ -58,7 +66,7 @@ def test_a_place_that_cannot_be_written_is_named(existing):
 
 
 def test_a_missing_or_oversized_file_is_refused(existing):
-    with pytest.raises(PosewrightError, match="No such file"):
+    with pytest.raises(PosewrightError, match=r"Cannot read .*gone: \w"):
         read_bytes(existing.with_name("gone"), 10)
     with existing.open("wb") as file:
         file.truncate(limits.PROMPT_FILE + 1)
