@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -31,12 +32,25 @@ WHEELS = ("fasttext-community", "onnxruntime", "pillow", "tokenizers", "tqdm")
 _SOURCES = ("__init__.py", "cli.py", "LICENSE", "core/**/*", "blender_addon/**/*")
 _C_LIBRARY = ("onnxruntime/capi/libonnxruntime.*", "onnxruntime/capi/onnxruntime.dll")
 """Half of onnxruntime's wheel is a second copy of it for C programs, which the Python module does not link to."""
-_LICENCES = ("licen[cs]e*", "copying*", "notice*", "thirdpartynotices*")
-_NOTICE = """Posewright is free software under the GNU GPL, version 3 or later: see ../LICENSE.
+_TOP_LEVEL = re.compile(r"^[^/,]+\.data/(?:pure|plat)lib/")
+"""pip installs what is in these folders beside the packages. Blender 4.2 does not, and fastText has a DLL there."""
+_LICENCES = ("licen[cs]e*", "copying*", "notice*", "thirdpartynotices*", "*.cyclonedx.json")
+_NOTICE = """Posewright and its weights are free software under the GNU GPL, version 3 or later: see ../LICENSE.
 
-Each folder here holds the licences of one bundled wheel. The onnxruntime wheels are repacked without their C library.
+Each folder here holds the licences of one bundled wheel. A .cyclonedx.json file lists the libraries compiled into its
+wheel, each with its licence and source. fastText is built with pybind11, whose licence is in
+onnxruntime/ThirdPartyNotices.txt, and its Windows wheels carry Microsoft's redistributable C++ library.
+The onnxruntime wheels are repacked without their C library, and fastText's Windows wheels with that DLL moved.
+
 The tokenizer and word vectors come from all-MiniLM-L6-v2 by the Sentence Transformers project, and the text reader
 is fine-tuned from it. That model is under the Apache License 2.0, whose text is in tokenizers/LICENSE.
+
+The other weights were trained on this data, none of which is included:
+- COCO 2017 keypoints and captions, by the COCO Consortium: https://creativecommons.org/licenses/by/4.0/
+- The Open Motion Project, by ACCAD, The Ohio State University: https://creativecommons.org/licenses/by/3.0/
+- Motion capture from mocap.cs.cmu.edu, a database created with funding from NSF EIA-0196217
+- Motion captions from HumanML3D, by Guo et al. 2022 and their annotators, whose repository is under the MIT licence
+- Poses by Kay Lousberg, Quaternius, Mesh2Motion and MakeHuman, under CC0
 """
 
 
@@ -53,7 +67,7 @@ def build(platform: str, pythons: Sequence[str], folder: Path) -> Path:
             for name, file in _files().items():
                 archive.write(file, name)
             for wheel in wheels:
-                archive.writestr(f"wheels/{wheel.name}", _slimmed(wheel), zipfile.ZIP_STORED)
+                archive.writestr(f"wheels/{wheel.name}", _repacked(wheel), zipfile.ZIP_STORED)
             for name, text in dict(_licences(wheels)).items():
                 archive.writestr(f"licenses/{name}", text)
     return path
@@ -79,22 +93,25 @@ def _download(platform: str, pythons: Sequence[str], folder: Path) -> list[Path]
     return sorted(folder.glob("*.whl"))
 
 
-def _slimmed(wheel: Path) -> bytes:
+def _repacked(wheel: Path) -> bytes:
     with zipfile.ZipFile(wheel) as source:
-        dropped = [name for name in source.namelist() if any(fnmatch(name, pattern) for pattern in _C_LIBRARY)]
-        if not dropped:
+        if all(_placed(name) == name for name in source.namelist()):
             return wheel.read_bytes()
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as target:
             for member in source.infolist():
-                if member.filename in dropped:
-                    continue
                 data = source.read(member)
                 if member.filename.endswith(".dist-info/RECORD"):
-                    data = b"".join(
-                        line for line in data.splitlines(True) if line.decode().split(",")[0] not in dropped
-                    )
-                target.writestr(member, data)
+                    rows = (line.partition(",") for line in data.decode().splitlines(keepends=True))
+                    data = "".join(f"{_placed(name)},{rest}" for name, _, rest in rows if _placed(name)).encode()
+                member.filename = _placed(member.filename)
+                if member.filename:
+                    target.writestr(member, data)
     return packed.getvalue()
+
+
+def _placed(name: str) -> str:
+    """Where a wheel's file goes in the bundled wheel. Empty if it is left out."""
+    return "" if any(fnmatch(name, pattern) for pattern in _C_LIBRARY) else _TOP_LEVEL.sub("", name)
 
 
 def _licences(wheels: Sequence[Path]) -> Iterator[tuple[str, bytes]]:

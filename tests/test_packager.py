@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -21,6 +22,20 @@ def test_an_unknown_platform_is_named(capsys, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_wheel_is_repacked_as_pip_would_install_it_without_the_c_library(tmp_path):
+    files = {"a/b.py": "code", "a-1.data/platlib/c.dll": "needed", "onnxruntime/capi/onnxruntime.dll": "spare"}
+    with zipfile.ZipFile(tmp_path / "a.whl", "w") as wheel:
+        for name, text in files.items():
+            wheel.writestr(name, text)
+        wheel.writestr("a-1.dist-info/RECORD", "".join(f"{name},hash,{len(text)}\r\n" for name, text in files.items()))
+    with zipfile.ZipFile(io.BytesIO(packager._repacked(tmp_path / "a.whl"))) as wheel:
+        assert {name: wheel.read(name) for name in wheel.namelist()} == {
+            "a/b.py": b"code",
+            "c.dll": b"needed",
+            "a-1.dist-info/RECORD": b"a/b.py,hash,4\r\nc.dll,hash,6\r\n",
+        }
+
+
 def test_the_zip_is_small_and_carries_its_licences(built):
     assert built.stat().st_size < 150e6
     with zipfile.ZipFile(built) as archive:
@@ -28,6 +43,7 @@ def test_the_zip_is_small_and_carries_its_licences(built):
     licensed = {name.split("/")[1] for name in names if name.startswith("licenses/")}
     assert licensed == {"README.txt", *(wheel.replace("-", "_") for wheel in packager.WHEELS)}
     assert "LICENSE" in names
+    assert any(name.startswith("licenses/tokenizers/") and name.endswith(".cyclonedx.json") for name in names)
     assert not [name for name in names if name.startswith(("training", "tests")) or name.endswith(".pyc")]
 
 
