@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +15,8 @@ from .core.formats import outputs, prompt_list
 from .core.request import DEVICES, ENGINES, Request, Result
 
 _T = TypeVar("_T")
+_WORTH_A_GPU = 500
+"""A CPU makes about so many poses in the time that torch takes to start."""
 
 
 def main(arguments: Sequence[str] | None = None, model: str = "", device: str = DEVICES[0]) -> int:
@@ -76,7 +79,7 @@ def _parser(model: str, device: str) -> argparse.ArgumentParser:
         parsing.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .json, .bvh or .png file")
     for parsing in (generating, posing, lifting):
         add = parsing.add_argument
-        add("--device", choices=DEVICES, default=device, help="auto takes CUDA if it is there (%(default)s)")
+        add("--device", choices=DEVICES, default=device, help="auto takes CUDA where it pays (%(default)s)")
         add("--model", default=model, metavar="DIR", help="a folder from `posewright-train export`")
         add("--overwrite", action="store_true", help="allow an output to replace an input file")
 
@@ -175,4 +178,6 @@ def _run(request: Request) -> Iterable[Result]:
         return preferences.worker().stream(request)
     from .core import pipeline
 
+    if request.device == "auto" and len(request.sources) < _WORTH_A_GPU:
+        request = replace(request, device="cpu")
     return pipeline.run(request)

@@ -24,7 +24,7 @@ _MODELS = {
     "keypoints": (".engines.keypoints", "KeypointsEngine"),
     "lift": (".lifting.lifter", "Lifter"),
 }
-_BATCH = {"cpu": 32, "cuda": 2048}
+BATCH = {"cpu": 32, "cuda": 2048}
 """Poses made together. Results, and so progress, come between batches."""
 _AT_ONCE = 2
 
@@ -51,7 +51,7 @@ class Pipeline:
     def _batches(self, sources: Sequence[Source]) -> Iterator[list[Source]]:
         """Each of one kind."""
         for kind, group in groupby(sources, type):
-            while batch := list(islice(group, _BATCH[self._runtime.device if kind in (Draw, Lift) else "cpu"])):
+            while batch := list(islice(group, BATCH[self._runtime.device if kind in (Draw, Lift) else "cpu"])):
                 yield batch
 
     def _maker(self, source: Source, engine: str) -> Callable[[Any], list[Generated]]:

@@ -33,7 +33,7 @@ class Flow(nn.Module):
 
     def forward(self, state: Tensor, time: Tensor, condition: Tensor) -> Tensor:
         """`time` (batch,) runs from 0, pure noise, to 1."""
-        phases = time[:, None] * 1.7 ** torch.arange(_OCTAVES, device=time.device)
+        phases = time[:, None] * torch.pow(1.7, torch.arange(_OCTAVES, device=time.device))
         known = torch.cat([condition, phases.sin(), phases.cos()], -1)
         context = functional.silu(self.summarise(known))
         hidden = self.enter(torch.cat([state, known], -1))

@@ -22,6 +22,7 @@ def main() -> None:
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the parent to handle
 
+    use_one_blas_thread()
     here = Path(__file__).resolve().parent
     sys.path[:] = sys.argv[1:] or [folder for folder in sys.path if Path(folder).resolve() != here]
     objection = _objection()
@@ -35,6 +36,11 @@ def main() -> None:
     assert spec
     sys.modules["posewright"] = importlib.util.module_from_spec(spec)
     importlib.import_module("posewright.core.worker.server").serve(requests, answers)
+
+
+def use_one_blas_thread() -> None:
+    """The solver's matrices are tiny. More threads only take cores from the networks, or wait for a busy one."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _objection() -> str:
