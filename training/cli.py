@@ -2,14 +2,13 @@
 
 import argparse
 import sys
-import tempfile
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn, get_type_hints
 
 from ..core.errors import PosewrightError
-from ..core.formats.files import writing
+from ..core.formats.files import check_room
 
 COMMANDS: dict[str, dict[str, str]] = {
     "prepare": {
@@ -95,9 +94,7 @@ def _check_outputs(verb: str, flags: dict[str, Any]) -> None:
     for path in (flags[name] for name in written if flags.get(name)):
         if path.exists() and path.is_dir() == (verb == "prepare"):
             raise PosewrightError(f"Cannot write {path}: it is {'a' if path.is_dir() else 'not a'} folder.")
-        folder = path if path.is_dir() else next(filter(Path.exists, path.absolute().parents))
-        with writing(path), tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
-            probe.write(b"room")
+        check_room(path)
     given = [part for value in flags.values() for part in (value if isinstance(value, tuple) else (value,))]
     paths = [part.resolve() for part in given if isinstance(part, Path)]
     if verb == "prepare" and paths.count(flags["out"].resolve()) > 1:

@@ -57,6 +57,12 @@ def replacing(path: Path) -> Iterator[Path]:
                 file.replace(final.with_name(file.name))
 
 
+def check_room(path: Path) -> None:
+    """Refuse a file or folder that could not be written, before the work for it is done."""
+    with writing(path), scratch(path if path.is_dir() else next(filter(Path.exists, path.resolve().parents))) as folder:
+        (folder / "probe").write_bytes(b"room")
+
+
 @contextmanager
 def scratch(parent: Path) -> Iterator[Path]:
     """A temporary folder in `parent`, whose files others cannot open.

@@ -1,7 +1,6 @@
 """Where the commands write: the suffix chooses the format, and a path that cannot work is refused before any work."""
 
 import math
-import tempfile
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from ..body.pose import Pose
 from ..engines.draw import Generated
 from ..errors import PosewrightError
 from . import pose_file
-from .files import replacing, writing
+from .files import check_room, replacing, writing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -41,7 +40,7 @@ def check(outputs: Sequence[tuple[Path | None, Sequence[str]]], inputs: Sequence
                 raise PosewrightError(
                     f"{path.name} is an input: choose another name, or add --overwrite to replace it."
                 )
-            tempfile.TemporaryFile(dir=next(folder for folder in path.resolve().parents if folder.exists())).close()
+        check_room(path)
 
 
 def write_poses(path: Path, poses: Iterable[Generated], count: int) -> None:
