@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from ...core.worker.bootstrap import use_one_blas_thread
+
 SECTIONS = ("commands", "models", "blender", "memory", "training")
 
 
@@ -18,6 +20,7 @@ def main() -> None:
     sections = parser.parse_args().sections or SECTIONS
     if unknown := set(sections) - set(SECTIONS):
         parser.error(f"no section {unknown.pop()}")
+    use_one_blas_thread()  # for the baselines too
     threads = os.environ.get("OMP_NUM_THREADS", "all")
     print(f"{platform.platform()}, Python {platform.python_version()}, {os.cpu_count()} cores, threads: {threads}\n")
     print("| What | Measured | Target | |\n|---|---|---|---|", flush=True)

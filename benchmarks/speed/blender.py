@@ -30,11 +30,13 @@ def figures(folder: Path) -> Iterator[Figure]:
     _new_file()
     yield Figure("Add Mannequin", shown(timed(_OPS.add_mannequin)))
     yield from _clicks("mannequin")
-    yield from _other_operators(folder)
+    yield from _other_operators(folder, "mannequin")
     with quietly():
         rig = generate_rigify()
     yield from _clicks("Rigify")
     yield from _writing(rig)
+    yield from _other_operators(folder, "Rigify")
+    yield from _long_jobs()
     yield from _sizes()
     unregister()
 
@@ -80,11 +82,11 @@ def _stalls() -> Iterator[list[float]]:
         yield stalls
 
 
-def _other_operators(folder: Path) -> Iterator[Figure]:
+def _other_operators(folder: Path, rig: str) -> Iterator[Figure]:
     poses, keypoints, prompts = folder / "poses.json", inputs.keypoint_file(folder, 5), inputs.prompts(5, first=50)
     pose_file.write(poses, inputs.poses(5))
-    for number, prompt in enumerate(inputs.prompts(10, first=60)):
-        bpy.context.scene.timeline_markers.new(prompt, frame=1 + 12 * number)
+    _mark(10)
+    other = _second_character()
     actions: dict[str, Callable[[int], Any]] = {
         "Generate with the keypoints engine": lambda i: _OPS.generate(prompt=prompts[i], engine="keypoints"),
         "A follow-up with pinned feet": lambda i: _OPS.generate(
@@ -93,13 +95,54 @@ def _other_operators(folder: Path) -> Iterator[Figure]:
         "Apply a pose file": lambda i: _OPS.apply(filepath=str(poses), index=i),
         "Import keypoints": lambda i: _OPS.lift(filepath=str(keypoints), index=i),
         "Mirror": lambda _: _OPS.adjust(mirror=True),
-        "Variations with thumbnails": lambda i: _OPS.variations(prompt=prompts[i]),
+        "Variations": lambda i: _OPS.variations(prompt=prompts[i]),
+        "Copy Pose": lambda _: _OPS.copy_pose(character=other),
+        "Key Pose": lambda _: _OPS.key(),
         "Key a sequence of 10": lambda i: _OPS.sequence(source="MARKERS", seed=i),
     }
     for name, action in actions.items():
         with quietly():
             seconds = typical(action, range(3))
-        yield Figure(name, shown(seconds))
+            with _stalls() as stalls:
+                each(action, range(3, 5))
+        measured = f"{shown(seconds)}, longest stall {shown(max(stalls))}"
+        yield Figure(f"{name}, {rig}", measured, "stall under 50 ms", max(stalls) < 0.05)
+    with quietly():
+        seconds = timed(_OPS.save_asset)
+    yield Figure(f"Save as Pose Asset, with its render, {rig}", shown(seconds))
+
+
+def _mark(count: int) -> None:
+    markers = bpy.context.scene.timeline_markers
+    markers.clear()
+    for number, prompt in enumerate(inputs.prompts(count, first=60)):
+        markers.new(prompt, frame=1 + 12 * number)
+
+
+def _second_character() -> str:
+    """The name of a posed, stocky mannequin. The active character stays so."""
+    objects, active = bpy.context.view_layer.objects, bpy.context.active_object
+    _OPS.add_mannequin(height=1.2, legs=0.7, build=1.4)
+    _click("kneeling, hands on the head")
+    other, objects.active = objects.active, active
+    return other.name
+
+
+def _long_jobs() -> Iterator[Figure]:
+    def sequence(count: int) -> float:
+        _mark(count)
+        return timed(lambda: _OPS.sequence(source="MARKERS"))
+
+    _new_file()
+    keyed = add_mannequin().name
+    _click("standing at ease")
+    with quietly():
+        keys = sequence(10), sequence(100)
+        _OPS.add_mannequin(height=1.2, legs=0.7, build=1.4)
+        _click("standing at ease")
+        copies = each(lambda end: _OPS.copy_pose(character=keyed, use_range=True, frame_end=end), (10, 100))
+    yield scaling("Key a sequence of 10 and of 100", *keys)
+    yield scaling("Copy Pose over 10 and 100 frames", *copies)
 
 
 def _writing(rig: bpy.types.Object) -> Iterator[Figure]:

@@ -15,7 +15,7 @@ _T = TypeVar("_T")
 # The high-water mark in /proc starts afresh with each program, unlike getrusage's.
 _COMMAND = """
 import sys
-from posewright.cli import main
+from posewright.__main__ import main
 code = main()
 print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1], file=sys.stderr)
 sys.exit(code)

@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean, median
+from unittest.mock import patch
 
 import numpy as np
 
 from ...core.body.body import CANONICAL
 from ...core.body.pose import Pose
+from ...core.body.rotations import Array, length
 from ...core.engines.draw import Draw
-from ...core.pipeline import Pipeline
+from ...core.pipeline import BATCH, Pipeline
 from ...core.request import ENGINES, Request, Result, Source, Target
-from ...core.runtime import Runtime
+from ...core.runtime import Network, Runtime
 from . import inputs
 from .measuring import Figure, each, scaling, shown, timed
 
@@ -24,6 +26,7 @@ def figures(_folder: Path) -> Iterator[Figure]:
     draws = [Draw(prompt) for prompt in inputs.prompts(1100 + _SINGLES)]
     for engine in ENGINES:
         yield from _against_eager(shipped, eager, engine, draws)
+    yield from _agreement(shipped, eager, "Torch on the CPU")
     yield from _transfer(shipped)
     yield from _cuda(shipped)
 
@@ -63,14 +66,39 @@ def _transfer(pipeline: Pipeline) -> Iterator[Figure]:
         yield Figure(f"Transfer to a squat body, adapt={adapt}", measured)
 
 
+def _agreement(shipped: Pipeline, other: Pipeline, name: str) -> Iterator[Figure]:
+    for candidates in 1, Draw.candidates:
+        draws = [Draw(prompt, candidates=candidates) for prompt in inputs.prompts(200, first=2000)]
+        ours, theirs = (Pose.stack([result.pose for result in _run(each, draws)]).joints() for each in (shipped, other))
+        apart = 1000 * length(ours - theirs).max(1)
+        measured = f"{(apart < 1).sum()} of 200 poses agree; the furthest joint is {apart.max():.2f} mm off"
+        yield Figure(f"{name} against onnxruntime, best of {candidates}", measured, "within 1 mm", apart.max() < 1)
+
+
+def _without_networks(pipeline: Pipeline, draws: list[Draw]) -> float:
+    """Poses a second in the GPU's batches, with the networks' answers played back from a first run."""
+    answers, call = [], Network.__call__
+
+    def recording(network: Network, **arrays: Array) -> object:
+        answers.append(call(network, **arrays))
+        return answers[-1]
+
+    with patch.dict(BATCH, cpu=BATCH["cuda"]):
+        with patch.object(Network, "__call__", recording):
+            _run(pipeline, draws)
+        with patch.object(Network, "__call__", side_effect=answers):
+            return len(draws) / timed(lambda: _run(pipeline, draws))
+
+
 def _cuda(cpu: Pipeline) -> Iterator[Figure]:
-    runtime = Runtime("", "auto")
+    runtime, draws = Runtime("", "auto"), [Draw(prompt, candidates=1) for prompt in inputs.prompts(10_100)]
+    yield Figure(
+        "The most that any GPU could give one process", f"{_without_networks(cpu, draws[:2048]):,.0f} a second"
+    )
     if runtime.device != "cuda":
         yield Figure("10,000 poses on a GPU", "not measured: no CUDA")
         return
-    gpu, draws = Pipeline(runtime), [Draw(prompt, candidates=1) for prompt in inputs.prompts(10_100)]
-    on_cpu, on_gpu = (Pose.stack([result.pose for result in _run(each, draws[:100])]).joints() for each in (cpu, gpu))
-    apart = 1000 * np.linalg.norm(on_cpu - on_gpu, axis=-1).max()
-    yield Figure("GPU against CPU, the furthest joint of 100 poses", f"{apart:.2f} mm", "under 1 mm", apart < 1)
+    gpu = Pipeline(runtime)
+    yield from _agreement(cpu, gpu, "The GPU")
     rate = 10_000 / timed(lambda: _run(gpu, draws[100:]))
     yield Figure("10,000 poses on a GPU, one candidate", f"{rate:,.0f} a second", "10,000", rate >= 10_000)

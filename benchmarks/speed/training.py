@@ -9,7 +9,6 @@ from pathlib import Path
 from ...training.cli import main
 from .measuring import Figure, quietly, scaling, shown, timed
 
-_STEPS = 10
 _DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
 
@@ -27,16 +26,23 @@ def figures(folder: Path) -> Iterator[Figure]:
     )
     small, large = (_timed("prepare", "examples", "--mocap", mocap, "--out", examples, "--count", n) for n in (20, 200))
     yield scaling("`prepare examples`, 20 and 200", small, large)
+    coco, out = _DATA / "coco", folder / "prepared"
+    yield Figure("`prepare photographs`", shown(_timed("prepare", "photographs", "--coco", coco, "--out", out)))
+    yield Figure(
+        "`prepare vectors`, one epoch", shown(_timed("prepare", "vectors", "--coco", coco, "--epochs", 1, "--out", out))
+    )
     trainers: dict[str, list[object]] = {
+        "style": ["--source", folder / "clips12"],
         "lifter": ["--mocap", mocap],
+        "martinez": ["--mocap", mocap],
         "transfer": ["--mocap", mocap],
         "flow": ["--mocap", mocap, "--examples", examples],
         "reader": [],
-        "wgan": ["--coco", _DATA / "coco", "--pretrain-steps", 1, "--batch", 8, "--critic-steps", 1],
+        "wgan": ["--coco", coco, "--pretrain-steps", 1, "--batch", 8, "--critic-steps", 1],
     }
     for name, flags in trainers.items():
-        seconds = _timed("train", name, *flags, "--steps", _STEPS, "--run", folder / name)
-        yield Figure(f"`train {name}`: loading, {_STEPS} steps and validation", shown(seconds))
+        small, large = (_timed("train", name, *flags, "--steps", n, "--run", folder / f"{name}{n}") for n in (5, 50))
+        yield scaling(f"`train {name}`, 5 and 50 steps with loading and validation", small, large)
 
 
 def _clips(folder: Path, count: int) -> tuple[Path, float]:
