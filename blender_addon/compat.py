@@ -9,7 +9,7 @@ _HAS_SLOTS = bpy.app.version >= (4, 4)
 _POSE_SELECTS = bpy.app.version >= (5, 0)
 
 
-def fcurves_of(obj: bpy.types.Object) -> Sequence[bpy.types.FCurve]:
+def fcurves_of(obj: bpy.types.ID) -> Sequence[bpy.types.FCurve]:
     """The curves of the object's active action that animate this object."""
     animation = obj.animation_data
     if not animation or not animation.action:

@@ -13,8 +13,9 @@ from ..core.gradual import Gradual
 from ..core.request import Copy, Result
 from ..core.transfer.steadying import steadied
 from . import keys
+from .frames import keeping_unkeyed
 from .operators.base import active_identity, request
-from .operators.sequence import Keying, every_pose
+from .operators.sequence import Keying
 from .panels import SubPanel
 from .posing import Posing
 from .rig import Character, armature_of
@@ -65,8 +66,7 @@ class CopyPose(Range, Keying):
         limits.within("number of frames", len(frames), 1, limits.POSES)
         keys.check_keyable(posing.character.armature)
         copies, origin, scene = [], None, bpy.context.scene
-        unkeyed, now = every_pose(), scene.frame_current
-        try:
+        with keeping_unkeyed():
             for frame in frames:
                 scene.frame_set(frame)
                 copy, origin = _read(source, posing, origin)
@@ -74,9 +74,6 @@ class CopyPose(Range, Keying):
                 if len(copies) == 1 and not posing.builds_on_current:
                     self._place = (yield from self.posing(identity)).stance
                 yield len(copies) / len(frames)
-        finally:
-            scene.frame_set(now)
-            unkeyed.restore()
 
         target = replace(posing.target, current=None, pins=())  # what stays differs by frame: `Posing` holds it
         results: list[Result] = []

@@ -20,19 +20,21 @@ Parts = dict[tuple[str, int], str]
 """The data path and index of each number to key, and the group for its curve."""
 
 _SAME_FRAME = 0.01
+_FEW = 20
+"""So many curves may be those of the object and its root bone."""
 
 
-def key(armature: bpy.types.Object, channels: Iterable[Channel], frame: float, kind: str = "") -> None:
+def key(armature: bpy.types.Object, channels: Iterable[Channel], frame: float, kind: str = "") -> list[str]:
     """Key the channels' present values at one frame, each rotation the short way round from the key before it.
 
-    `kind` is a keyframe type, by default the one that the animator has chosen.
+    `kind` is a keyframe type, by default the one that the animator has chosen. Returns warnings.
     """
     check_keyable(armature)
     curves = _curves(armature)
-    _insert(armature, _parts(armature, _made_continuous(armature, channels, curves, frame)), curves, frame, kind)
+    return _insert(armature, _parts(armature, _made_continuous(armature, channels, curves, frame)), curves, frame, kind)
 
 
-def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> None:
+def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> list[str]:
     """Key the current frame as Blender's auto keying would, if it is on.
 
     Only Insert Needed is left aside: a channel that is not keyed because it holds still would drift with later poses.
@@ -40,7 +42,7 @@ def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> None:
     scene = bpy.context.scene
     tools, frame = scene.tool_settings, scene.frame_current_final
     if not tools.use_keyframe_insert_auto:
-        return
+        return []
     check_keyable(armature)
     curves, time = _curves(armature), _action_time(armature, frame)
     channels = _made_continuous(armature, channels, curves, frame)
@@ -50,13 +52,15 @@ def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> None:
         parts = {part: group for part, group in parts.items() if part in curves and _has_key(curves[part], time)}
     elif _asked_for_available_only():
         parts = {part: group for part, group in parts.items() if part in curves}
-    _insert(armature, parts, curves, frame)
+    return _insert(armature, parts, curves, frame)
 
 
 def check_keyable(armature: bpy.types.Object) -> None:
     action = armature.animation_data and armature.animation_data.action
     if action and not action.is_editable:
         raise PosewrightError(f"The action '{action.name}' is linked and cannot take keys: make it local first.")
+    if len(curves := fcurves_of(armature)) > _FEW and all(map(_is_locked, curves)):
+        raise PosewrightError(f"Every curve of the action '{action.name}' is locked: unlock them to key a pose.")
 
 
 def overwriter(armature: bpy.types.Object) -> str:
@@ -118,12 +122,13 @@ def _keying_set_parts(armature: bpy.types.Object, keying_set: bpy.types.KeyingSe
     return parts
 
 
-def _insert(armature: bpy.types.Object, parts: Parts, curves: Curves, frame: float, kind: str = "") -> None:
+def _insert(armature: bpy.types.Object, parts: Parts, curves: Curves, frame: float, kind: str = "") -> list[str]:
     tools = bpy.context.scene.tool_settings
     options = {"INSERTKEY_CYCLE_AWARE"} if tools.use_keyframe_cycle_aware else set()
     wanted: dict[tuple[str, str], list[int]] = defaultdict(list)
+    locked = {part: group for part, group in parts.items() if part in curves and _is_locked(curves[part])}
     for (path, index), group in parts.items():
-        if not ((curve := curves.get((path, index))) and (curve.lock or (curve.group and curve.group.lock))):
+        if (path, index) not in locked:
             wanted[path, group].append(index)
     for (path, group), indices in wanted.items():
         # Whole where possible: over NLA tracks, a quaternion can only be keyed in one piece.
@@ -131,6 +136,11 @@ def _insert(armature: bpy.types.Object, parts: Parts, curves: Curves, frame: flo
             armature.keyframe_insert(
                 path, index=index, frame=frame, group=group, options=options, keytype=kind or tools.keyframe_type
             )
+    return [f"Locked curves got no key, such as those of '{min(locked.values())}'."] if locked else []
+
+
+def _is_locked(curve: bpy.types.FCurve) -> bool:
+    return bool(curve.lock or (curve.group and curve.group.lock))
 
 
 def _made_continuous(

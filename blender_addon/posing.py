@@ -17,6 +17,14 @@ from ..core.rigs.placing import Hands
 from .rig import Character
 from .rig.channels import Channel
 
+_ASTRAY = 0.12
+"""Of a leg's length."""
+_PARTS = {"hips": ("hips",), "head": ("head",)} | {
+    f"{side} {limb}": (f"{middle}.{side[0].upper()}", f"{end}.{side[0].upper()}")
+    for limb, middle, end in (("arm", "forearm", "hand"), ("leg", "shin", "foot"))
+    for side in ("left", "right")
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Options:
@@ -94,16 +102,31 @@ class Posing:
 
     def adjustment(self) -> Change:
         """The options applied to the present pose. It touches only the controls that have to move."""
-        hands = self.character.read_hands() if self.options.mirror else (None, None)
+        hands = self.character.hands_to_swap() if self.options.mirror else (None, None)
         return self._change(self._mirrored(self.current), hands, sparingly=True)
 
     def write(self, change: Change) -> list[Channel]:
-        """Pose the rig. Returns the channels that were written."""
+        """Pose the rig. Returns the channels of the whole pose: one left unkeyed would drift with later poses."""
         character, only = self.character, self.options.only
         if change.moving is None:
             return character.write_pose(change.pose, change.hands, only)
-        written = character.write_pose(change.pose, (None, None), change.moving) if change.moving else []
-        return [*written, *character.write_hands(change.hands, only)] if any(change.hands) else written
+        channels = character.channels(only)
+        if change.moving:
+            character.write_pose(change.pose, (None, None), change.moving)
+        if any(change.hands):
+            character.write_hands(change.hands, only)
+        return channels
+
+    def overruled(self, change: Change) -> list[str]:
+        """A warning if the rig has not taken the pose that was written."""
+        if self.options.only is not None:
+            return []
+        wanted, actual = (pose.joints(self.body) for pose in (change.pose, self.character.read_pose()))
+        astray = length((actual - actual[0]) - (wanted - wanted[0]))
+        astray[0] = length(actual[0] - wanted[0])
+        far = {role for role, distance in zip(ROLES, astray, strict=True) if distance > _ASTRAY * self.body.leg_length}
+        parts = [part for part, roles in _PARTS.items() if far.intersection(roles).difference(self.body.missing)]
+        return [f"The rig's constraints or locks keep the {', '.join(parts)} from this pose."] if parts else []
 
     def _change(self, pose: Pose, hands: Hands, sparingly: bool) -> Change:
         options = self.options

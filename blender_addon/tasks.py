@@ -162,7 +162,7 @@ class TaskOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, _context: bpy.types.Context) -> set[str]:
-        task = Task(self.steps(), self.options.is_repeat)
+        task = self._begin()
         try:
             while not task.advance(wait=0.1):
                 pass
@@ -185,7 +185,7 @@ class TaskOperator(bpy.types.Operator):
     def start(self, context: bpy.types.Context) -> set[str]:
         if bpy.app.background or not context.window:
             return self.execute(context)
-        self._task = Task(self.steps())
+        self._task = self._begin()
         if outcome := self._advance():
             return outcome
         self._task.tick_in(context.window)
@@ -208,6 +208,14 @@ class TaskOperator(bpy.types.Operator):
         self._task.end()
         self._task.stop_ticking()
         redraw_sidebars()
+
+    def warn(self, *warnings: str) -> None:
+        for warning in dict.fromkeys(warnings):
+            self.report({"WARNING"}, warning)
+
+    def _begin(self) -> Task:
+        self.frame_at_start = bpy.context.scene.frame_current
+        return Task(self.steps(), self.options.is_repeat)
 
     def _advance(self) -> set[str] | None:
         before = Task.running and self._task.progress

@@ -54,6 +54,8 @@ class Progress:
 
     def __init__(self, batch: Batch, poses: int) -> None:
         self._numbered = len(batch.rows) > 1
+        if not batch.share(batch.rows):
+            print(f"The list has fewer rows than shards, and shard {batch.shard[0]} has none.", file=sys.stderr)
         self._bar: tqdm | None = _bar(poses) if poses > 1 else None
 
     def advance(self, poses: int = 1) -> None:

@@ -12,7 +12,7 @@ from .body.skeleton import FORWARD, INDEX, MOVED_BY, ROLES, SIDES, UP
 from .solver.angles import to_angles
 from .solver.physics import physics_of
 from .solver.rules import WORLD, Rules, direction, frames_of, point
-from .solver.solve import solve
+from .solver.solve import Term, solve
 
 _ACROSS = np.array([1.0, 1, 0])
 _TOUCHING = 0.04
@@ -90,8 +90,9 @@ def exaggerated(pose: Pose, amount: float, body: Body) -> Pose:
     local = ease @ from_rotvec(away + unit(away) * 0.5 * amount * push[:, None])
     pushed = stance.placed(Pose.from_local(local, pose.root * UP))
     pushed = pushed.raised(pose.clearance(body) - pushed.clearance(body))
-    physics = physics_of(body)
-    return solve(Pose.stack([pushed]), [_contacts(pose, body), physics.floor, physics.collisions], body)[0]
+    physics = physics_of(body).allowing(frames_of(pose, body)[None])
+    terms: list[Term] = [_contacts(pose, body), physics.floor, physics.collisions]
+    return solve(Pose.stack([pushed]), terms, body, allowed=Pose.stack([pose]))[0]
 
 
 def looking_at(pose: Pose, target: Array, body: Body) -> Pose:
@@ -158,7 +159,7 @@ def _contacts(pose: Pose, body: Body) -> Rules:
     ends, joints, near = pose.capsule_ends(body), pose.joints(body), _TOUCHING * body.leg_length
     expressions, up, rules = physics_of(body).ends, direction(WORLD, UP), []
     for capsule, end in np.argwhere(ends[..., 2] - body.radii[:, None] < near):
-        height = max(ends[capsule, end, 2], body.radii[capsule])
+        height = ends[capsule, end, 2]
         rules.append(Rules.one(expressions[capsule, end], up, height, height, near / 8))
     for side in SIDES:
         foot, hand = INDEX[f"foot.{side}"], CAPSULES[f"hand.{side}"]

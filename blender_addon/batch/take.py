@@ -1,7 +1,7 @@
 """Posing the rows of a batch one by one, the way the sidebar does, and keeping each pose as a key or an asset."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import bpy
@@ -60,11 +60,11 @@ class Take:
                 bpy.context.scene.frame_set(frame)
             start.restore()  # controls are solved from where they are, and a row must not depend on the one before
             try:
-                kept = self._keep(posings.get(frame, standing), result, row, frame)
+                warnings, picture, asset = self._keep(posings.get(frame, standing), result, row, frame)
             except PosewrightError as error:
                 yield Outcome(self._record(row, progress, result.generated, str(error)))
             else:
-                yield Outcome(self._record(row, progress, result.generated), *kept)
+                yield Outcome(self._record(row, progress, replace(result.generated, warnings=warnings)), picture, asset)
             progress.advance()
 
     def _placements(self, standing: Posing, frames: list[int | None]) -> dict[int | None, Posing]:
@@ -79,16 +79,17 @@ class Take:
 
     def _keep(
         self, posing: Posing, result: Result, row: Row, frame: int | None
-    ) -> tuple[Image | None, bpy.types.Action | None]:
+    ) -> tuple[tuple[str, ...], Image | None, bpy.types.Action | None]:
         armature, picture = posing.character.armature, None
-        channels = posing.write(posing.change_to(result))
+        channels = posing.write(change := posing.change_to(result))
+        warnings = (*result.generated.warnings, *posing.overruled(change))
         if self.picture_size:
             picture = render(armature, self.picture_size, space=posing.character.space)
         if frame is not None:
-            keys.key(armature, channels, frame)
-            return picture, None
+            return (*warnings, *keys.key(armature, channels, frame)), picture, None
         preview = render(armature, assets.PREVIEW_SIZE, space=posing.character.space) if self.previews else None
-        return picture, assets.create(armature, channels, self._name(row, result.generated.sample), row.prompt, preview)
+        name = self._name(row, result.generated.sample)
+        return warnings, picture, assets.create(armature, channels, name, row.prompt, preview)
 
     def _frame(self, row: Row, sample: int) -> int | None:
         return None if self.library or row.frame is None else row.frame + sample * self.step
@@ -117,10 +118,12 @@ class Take:
 
 def _key_into_copy(armature: bpy.types.Object) -> None:
     """The action that the character came with stays in the file as it was."""
-    animation = armature.animation_data
-    if animation:
-        animation.use_tweak_mode = False
-    if animation and (original := animation.action):
+    if not (animation := armature.animation_data):
+        return
+    animation.use_tweak_mode = False
+    if not animation.action and animation.nla_tracks:  # held for ever, the new keys would hide every strip
+        animation.action_extrapolation = "NOTHING"
+    if original := animation.action:
         original.use_fake_user = True
         animation.action = original.copy()
         animation.action.name = f"{original.name} Posewright"

@@ -55,7 +55,14 @@ class PosingOperator(Editing, OnCharacter):
 
     def write(self, posing: Posing, change: Change) -> Steps:
         yield 1.0
-        keys.auto_key(posing.character.armature, posing.write(change))
+        scene, screen = bpy.context.scene, bpy.context.screen
+        scrubbed = scene.frame_current != self.frame_at_start and not (screen and screen.is_animation_playing)
+        if scrubbed and scene.tool_settings.use_keyframe_insert_auto:
+            raise PosewrightError(
+                f"The pose was for frame {self.frame_at_start}, and the frame changed before it was ready."
+            )
+        channels = posing.write(change)
+        self.warn(*posing.overruled(change), *keys.auto_key(posing.character.armature, channels))
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

@@ -26,7 +26,7 @@ class KeyPose(OnCharacter):
 
     def steps(self) -> Steps:
         character = yield from Character.studied(bpy.context.active_object)
-        keys.key(character.armature, character.channels(), bpy.context.scene.frame_current_final)
+        self.warn(*keys.key(character.armature, character.channels(), bpy.context.scene.frame_current_final))
 
 
 def _libraries(_operator: object, context: bpy.types.Context, _text: str) -> list[str]:

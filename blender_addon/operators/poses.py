@@ -38,8 +38,7 @@ class OnePose(PosingOperator):
         yield from self.write(posing, posing.change_to(result))
 
         history.remember(bpy.context.scene.posewright, result.generated, bpy.context.scene.frame_current)
-        for warning in result.generated.warnings:
-            self.report({"WARNING"}, warning)
+        self.warn(*result.generated.warnings)
 
 
 class Generate(Prompted, FollowUp, OnePose):

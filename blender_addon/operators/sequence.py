@@ -12,6 +12,7 @@ from ...core.engines.draw import Draw
 from ...core.errors import PosewrightError
 from ...core.request import Result, draws
 from .. import history, keys
+from ..frames import keeping_unkeyed
 from ..rig.channels import Channel, Snapshot
 from ..settings import Sampling, Sequencing
 from ..tasks import Steps, to_the_end
@@ -47,38 +48,36 @@ class Keying(PosingOperator):
     """Base of the operators that key many frames."""
 
     def key_poses(self, identity: int, results: dict[int, Result], breakdowns: Collection[int] = ()) -> Steps:
-        poses = yield from self._rehearse(identity, results)
-        armature, scene = (yield from self.posing(identity)).character.armature, bpy.context.scene
-        others = every_pose(but={armature.pose.bones[bone] for values in poses.values() for bone, _ in values})
+        armature = (yield from self.posing(identity)).character.armature
+        warnings: list[str] = []
+        poses = yield from self._rehearse(identity, armature, results, warnings)
 
         def keying() -> Iterator[float]:
-            for frame, values in poses.items():
-                yield 1.0
-                _set(armature, values)
-                keys.key(armature, values, frame, "BREAKDOWN" if frame in breakdowns else "")
-            scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
-            others.restore()
+            with keeping_unkeyed(but={armature.pose.bones[bone] for values in poses.values() for bone, _ in values}):
+                for frame, values in poses.items():
+                    yield 1.0
+                    _set(armature, values)
+                    warnings.extend(keys.key(armature, values, frame, "BREAKDOWN" if frame in breakdowns else ""))
 
         yield from to_the_end(keying())
         self.report({"INFO"}, f"Keyed {len(poses)} poses from frame {min(poses)} to {max(poses)}.")
+        self.warn(*warnings)
 
-    def _rehearse(self, identity: int, results: dict[int, Result]) -> Generator[float | None, Any, dict[int, Values]]:
+    def _rehearse(
+        self, identity: int, armature: bpy.types.Object, results: dict[int, Result], warnings: list[str]
+    ) -> Generator[float | None, Any, dict[int, Values]]:
         """Work out the controls' values at each frame, and leave the scene as it was: keys come last, all or none."""
-        armature, scene = (yield from self.posing(identity)).character.armature, bpy.context.scene
-        everyone, before, now = every_pose(), Snapshot(armature.pose.bones), scene.frame_current
-        poses: dict[int, Values] = {}
-        try:
+        before, poses = Snapshot(armature.pose.bones), dict[int, Values]()
+        with keeping_unkeyed():
             for frame, result in results.items():
                 yield len(poses) / len(results)
                 before.restore()
-                scene.frame_set(frame)
+                bpy.context.scene.frame_set(frame)
                 posing = yield from self.posing(identity)
                 change = posing.change_to(result)
                 yield len(poses) / len(results)
                 poses[frame] = _get(armature, posing.write(change))
-        finally:
-            scene.frame_set(now)
-            everyone.restore()
+                warnings += posing.overruled(change)
         return poses
 
 
@@ -97,8 +96,7 @@ class Sequence(Sampling, Sequencing, Keying):
         yield from self.key_poses(identity, poses, breakdowns)
         for frame in sorted(poses.keys() - breakdowns):
             history.remember(bpy.context.scene.posewright, poses[frame].generated, frame)
-            for warning in poses[frame].generated.warnings:
-                self.report({"WARNING"}, f"Frame {frame}: {warning}")
+            self.warn(*(f"Frame {frame}: {warning}" for warning in poses[frame].generated.warnings))
 
     def _prompts(self) -> list[tuple[int, str]]:
         scene = bpy.context.scene
@@ -113,12 +111,6 @@ class Sequence(Sampling, Sequencing, Keying):
     def draw_source(self, layout: bpy.types.UILayout) -> None:
         for name in ("seed", "engine", "inbetweens"):
             layout.prop(self, name)
-
-
-def every_pose(but: Collection[bpy.types.PoseBone] = ()) -> Snapshot:
-    """Every character's pose, since changing the frame wipes what is not keyed."""
-    armatures = (obj for obj in bpy.context.scene.objects if obj.pose)
-    return Snapshot(bone for armature in armatures for bone in armature.pose.bones if bone not in but)
 
 
 def _get(armature: bpy.types.Object, channels: list[Channel]) -> Values:

@@ -10,11 +10,13 @@ import numpy as np
 from ...core.body.body import Body
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, length
+from ...core.body.skeleton import sided
 from ...core.errors import PosewrightError
 from ...core.gradual import Gradual, finished
 from ...core.rigs import standing
 from ...core.rigs.armature import Posture
 from ...core.rigs.controls import PLACED, UNTURNED, Controls, roles_driven, side_of_finger
+from ...core.rigs.hands import Hand
 from ...core.rigs.placing import Hands
 from ..compat import fcurves_of
 from .channels import Channel, Snapshot, can_move, can_turn, rotation_name
@@ -34,11 +36,13 @@ class Character:
         self.armature, self._study, self.fit = armature, study, study.placer.fit
         self._names = self.fit.skeleton.armature.names
         self._master = next((bone for bone, c in study.handling.controls.items() if c.kind == "master"), None)
-        stored = Record.of(armature)
-        self._stand = np.array(stored.stand or np.eye(4))
-        if stored.stand is None or stored.signature not in ("", study.record.signature):
-            self._stand = np.eye(4)
-            self._stand = standing.stand_up(self.fit, self._world(), self._posture())
+        self._stand, stored, hips = np.eye(4), Record.of(armature), self.fit.skeleton.bones["hips"]
+        world = self._world()
+        if not armature.pose.bones[self._names[hips]].matrix.to_3x3().determinant() > 0:
+            raise PosewrightError("its hips are scaled to nothing or mirrored")
+        if standing.rests_lying(self.fit, world):
+            known = stored.stand and stored.signature in ("", study.record.signature)
+            self._stand = np.array(stored.stand) if known else standing.stand_up(self.fit, world, self._posture())
 
     @classmethod
     def of(cls, obj: bpy.types.Object | None) -> "Character":
@@ -77,17 +81,19 @@ class Character:
         return space
 
     def read_pose(self) -> Pose:
-        pose = self.fit.read(self._posture())
-        return standing.stretched(pose, self._stretch(), self._scale)
+        return standing.stretched(self._read(), self._stretch(), self._scale)
 
-    def read_hands(self) -> Hands:
+    def read_hands(self) -> tuple[str | None, str | None]:
         """The shape nearest to each hand's fingers; None for a hand without any."""
-        turns, axes, skeleton = self._posture().turns, self.fit.axes, self.fit.skeleton
+        left, right = (hand.nearest_shape(turns) if hand.bones else None for hand, turns in self._fingers())
+        return left, right
+
+    def hands_to_swap(self) -> Hands:
+        """Each hand's fingers as they are, in a form for the other hand."""
+        fingers, others = self._fingers(), self._study.placer.hands[::-1]
         left, right = (
-            hand.nearest_shape(axes @ turns[skeleton.bones[role]].T @ turns[hand.bones] @ axes.T)
-            if hand.bones
-            else None
-            for hand, role in zip(self._study.placer.hands, ("hand.L", "hand.R"), strict=True)
+            hand.mirrored_for(other, turns) if hand.bones else None
+            for (hand, turns), other in zip(fingers, others, strict=True)
         )
         return left, right
 
@@ -112,7 +118,18 @@ class Character:
 
     def remember(self) -> None:
         """Keep the map and the controls with the armature, so that they are saved in the file."""
-        replace(self._study.record, stand=self._stand.tolist()).store(self.armature)
+        stand = None if np.array_equal(self._stand, np.eye(4)) else self._stand.tolist()
+        replace(self._study.record, stand=stand).store(self.armature)
+
+    def _read(self) -> Pose:
+        return self.fit.read(self._posture(), by_hinges=self._study.handling.probed)
+
+    def _fingers(self) -> list[tuple[Hand, Array]]:
+        turns, axes, bones = self._posture().turns, self.fit.axes, self.fit.skeleton.bones
+        return [
+            (hand, axes @ turns[bones.get(role, 0)].T @ turns[hand.bones] @ axes.T)
+            for hand, role in zip(self._study.placer.hands, sided("hand"), strict=True)
+        ]
 
     def _write(self, pose: Pose | None, hands: Hands, only: Collection[str] | None) -> list[Channel]:
         armature, study, controls = self.armature, self._study, self._controls(only)
@@ -130,7 +147,7 @@ class Character:
         try:
             if position != "POSE":
                 armature.data.pose_position = "POSE"
-            posture = study.placer.place(self.fit.read(self._posture()) if pose is None else pose, hands)
+            posture = study.placer.place(self._read() if pose is None else pose, hands)
             base = self._base()
             write_fingers(armature, self.fit, fingers, posture)
             if body:
@@ -147,28 +164,23 @@ class Character:
         return {bone: control for bone, control in controls.items() if only is None or self._names[bone] in only}
 
     def _channels(self, controls: Controls) -> list[Channel]:
-        """What makes the pose, and what only goes to rest if it is not there or if keys would move it."""
+        """What makes the pose, and the controls that it puts to rest, or their later keys would reach back to it.
+
+        Other locations count only if they are off rest, or if keys would move them.
+        """
         keyed = {curve.data_path for curve in fcurves_of(self.armature)}
         channels = []
         for index, control in controls.items():
             bone = self.armature.pose.bones[self._names[index]]
-            location, rotation, swivel = bone.location, bone.matrix_basis.to_quaternion(), control.kind == "swivel"
-            curls = (
-                control.kind == "idle"
-                and index != control.bone
-                and side_of_finger(self.fit.skeleton, control.bone) is not None
-            )
-            for name, free, needed in (
-                ("location", can_move(bone), control.kind in PLACED or location.length > 0),
-                (
-                    rotation_name(bone),
-                    can_turn(bone) and control.kind not in UNTURNED,
-                    control.kind != "idle" or rotation.angle > 0,
-                ),
-                ("scale", (curls or swivel) and not all(bone.lock_scale), swivel or tuple(bone.scale) != (1, 1, 1)),
-            ):
-                if free and (needed or (keyed and bone.path_from_id(name) in keyed)):
-                    channels.append((bone.name, name))
+            tweak = control.kind == "idle" and index != control.bone
+            curls = tweak and side_of_finger(self.fit.skeleton, control.bone) is not None
+            placed = control.kind in PLACED or (tweak and not curls) or bone.location.length > 0
+            wanted = {
+                "location": can_move(bone) and (placed or bone.path_from_id("location") in keyed),
+                rotation_name(bone): can_turn(bone) and control.kind not in UNTURNED,
+                "scale": (curls or control.kind == "swivel") and not all(bone.lock_scale),
+            }
+            channels += [(bone.name, name) for name in wanted if wanted[name]]
         return channels
 
     def _base(self) -> Array:
@@ -204,6 +216,8 @@ def _check(armature: bpy.types.Object) -> None:
         raise PosewrightError("it is in Edit Mode")
     if armature.library:
         raise PosewrightError("it is linked, so make a library override of it first")
+    if not armature.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated:
+        raise PosewrightError("it is disabled in viewports, so Blender does not work out where its bones are")
     matrix = armature.matrix_world.to_3x3()
     if min(column.length for column in matrix.col) < 1e-9:
         raise PosewrightError("its scale is zero")

@@ -16,6 +16,7 @@ _PROPERTY_PATH = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
 _TRANSFORMS = ("location", "rotation_", "scale")
 _MODE = re.compile(r"ik.*fk|fk.*ik|(?<![a-z])[if]k(?![a-z])", re.IGNORECASE)
 _NOT_MODE = re.compile(r"stretch|parent|follow|pole", re.IGNORECASE)
+_SPACE = re.compile(r"parent|space", re.IGNORECASE)
 _POLE = re.compile(r"pole(?!.?parent)", re.IGNORECASE)
 _INTERNAL = re.compile(r"(MCH|ORG|VIS|ITD)[-_.]|_(dummy|shadow)_")
 
@@ -117,6 +118,17 @@ class Mechanisms:
     def _parse(self, path: str) -> tuple[int | None, str]:
         match = _BONE_PATH.match(path)
         return (self._index.get(bpy.utils.unescape_identifier(match[1])), match[2]) if match else (None, "")
+
+
+def as_delivered(armature: bpy.types.Object) -> None:
+    """Undo what a shot does to a rig's controls: switched parents, and constraints to other objects."""
+    for bone in armature.pose.bones:
+        for name, value in bone.items():
+            if isinstance(value, int | float) and _SPACE.search(name):
+                bone[name] = bone.id_properties_ui(name).as_dict().get("default", value)
+        for constraint in bone.constraints if bone.custom_shape and not bone.bone.use_deform else ():
+            if constraint.type != "IK" and getattr(constraint, "target", None) not in (None, armature):
+                constraint.enabled = False
 
 
 @contextmanager

@@ -13,20 +13,25 @@ def armature_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
         return obj
     if obj.type == "EMPTY" and len(below := [c for c in obj.children_recursive if c.type == "ARMATURE"]) == 1:
         return below[0]
-    return next(iter(_deformers(obj)), None) or (armature_of(obj.parent) if obj.type == "MESH" else None)
+    largest = max(_deformers(obj), key=lambda deformer: len(deformer.data.bones), default=None)
+    return largest or (armature_of(obj.parent) if obj.type == "MESH" else None)
 
 
 def leader_of(armature: bpy.types.Object) -> bpy.types.Object:
     """A game skeleton often only copies a separate control rig, and then that is the one to pose."""
     copies = (c for bone in armature.pose.bones for c in bone.constraints if c.type.startswith("COPY_") and c.enabled)
-    leaders = Counter(c.target for c in copies if c.target and c.target.type == "ARMATURE" and c.target != armature)
+    leaders = Counter(
+        c.target
+        for c in copies
+        if c.influence > 0.5 and c.target and c.target.type == "ARMATURE" and c.target != armature
+    )
     return next((leader for leader, count in leaders.most_common(1) if count >= 10), armature)
 
 
 def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """The visible meshes that the armature deforms or that hang from its bones, or from a skeleton that copies it."""
+    """The meshes, seen or rendered, that follow the armature or a skeleton that copies it."""
     objects = [obj for obj in bpy.context.view_layer.objects if obj]
-    meshes = [obj for obj in objects if obj.type == "MESH" and obj.visible_get()]
+    meshes = [obj for obj in objects if obj.type == "MESH" and (obj.visible_get() or _is_rendered(obj))]
     movers = {mesh: {*_deformers(mesh), *([mesh.parent] if mesh.parent_type == "BONE" else [])} for mesh in meshes}
     others = {other for found in movers.values() for other in found if other and other.pose and other != armature}
     own = {armature, *(other for other in others if leader_of(other) == armature)}
@@ -50,6 +55,10 @@ def stand_in(armature: bpy.types.Object) -> Iterator[bpy.types.Object]:
         yield copy
     finally:
         bpy.data.batch_remove([copy, data])
+
+
+def _is_rendered(obj: bpy.types.Object) -> bool:
+    return not (obj.hide_render or all(collection.hide_render for collection in obj.users_collection))
 
 
 def _deformers(obj: bpy.types.Object) -> list[bpy.types.Object]:

@@ -17,7 +17,7 @@ from ...core.rigs.placing import Placer
 from ...core.rigs.responses import HIDDEN, Chooser, Response, limb_bone_at, swivels
 from ...core.rigs.skeleton import LIMBS
 from .channels import Snapshot, can_move, can_turn
-from .mechanisms import Mechanisms, switched
+from .mechanisms import Mechanisms, as_delivered, switched
 from .objects import stand_in
 from .reading import read_posture, rest_matrices
 
@@ -34,6 +34,7 @@ def find_handling(armature: bpy.types.Object, fit: Fit) -> Gradual[Handling]:
     if mechanisms.upstream(skeleton.lineage) & mechanisms.constrained:
         yield
         with stand_in(armature) as copy:
+            as_delivered(copy)
             yield
             bpy.context.view_layer.update()
             yield

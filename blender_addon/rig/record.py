@@ -32,18 +32,22 @@ class Record:
     handling: Handling | None = None
     stand: list[list[float]] | None = None
     """For a rig whose rest pose lies down: the 4x4 motion that stands it up."""
+    newer: bool = False
+    """Whether it is from a later version, and so must not be replaced unasked."""
 
     @classmethod
     def of(cls, armature: bpy.types.Object) -> "Record":
         """An empty record where the armature has none that can be read."""
         try:
             holder, key = _place(armature)
-            return _decoded(json.loads(holder.get(key) or armature.get(_KEY, "{}")))
+            return _decoded(json.loads(holder.get(key) or armature.get(_KEY, "{}")), armature.data.bones)
         except (ValueError, TypeError, KeyError, AttributeError):
             return cls()
 
     def store(self, armature: bpy.types.Object) -> None:
+        bones = armature.data.bones
         entry: dict[str, Any] = {"format": FORMAT, "edits": self.edits, "signature": self.signature}
+        entry |= {"places": {name: _ends(bones[name]) for name in self.edits.values() if name in bones}}
         entry |= {"bones": self.bones, "stand": self.stand}
         if self.handling:
             entry["controls"] = [[bone, control.kind, control.bone] for bone, control in self.handling.controls.items()]
@@ -94,17 +98,30 @@ def read_preset(path: Path) -> BoneMap:
 
 def _place(armature: bpy.types.Object) -> tuple[bpy.types.ID, str]:
     """Blender does not save new properties on a library override, so the scene keeps those records."""
-    if armature.override_library:
-        return bpy.context.scene, f"{_KEY}_{zlib.crc32(armature.name.encode()):x}"
+    if override := armature.override_library:
+        return bpy.context.scene, f"{_KEY}_{zlib.crc32((override.reference or armature).name_full.encode()):x}"
     return armature, _KEY
 
 
-def _decoded(entry: dict[str, Any]) -> Record:
-    if entry["format"] != FORMAT:
-        return Record()
+def _ends(bone: bpy.types.Bone) -> list[float]:
+    return [round(number, 5) for number in (*bone.head_local, *bone.tail_local)]
+
+
+def _present_name(name: str, places: dict[str, list[float]], bones: bpy.types.ArmatureBones) -> str:
+    """A bone that has been renamed is known by its place."""
+    if name in bones or name not in places:
+        return name
+    there = [bone for bone in bones if _ends(bone) == places[name]]
+    return max(there, key=lambda bone: bone.use_deform).name if there else name
+
+
+def _decoded(entry: dict[str, Any], present: bpy.types.ArmatureBones) -> Record:
+    if entry["format"] > FORMAT:
+        return Record(newer=True)
     edits, bones = (
         {role: str(entry[key][role]) for role in MAP_ROLES if role in entry[key]} for key in ("edits", "bones")
     )
+    edits = {role: _present_name(name, entry["places"], present) for role, name in edits.items()}
     handling = None
     if rows := entry.get("controls"):
         controls = {int(bone): Control(kind, int(follows)) for bone, kind, follows in rows}

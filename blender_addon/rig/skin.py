@@ -6,11 +6,12 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...core.body.rotations import Array
 from ...core.gradual import Gradual
 from ...core.rigs.armature import Skin
-from .objects import meshes_of
+from .objects import armature_of, leader_of, meshes_of
 from .reading import floats
 
 _SAMPLE = 12_000
@@ -74,11 +75,21 @@ def _resting_meshes(armature: bpy.types.Object) -> Iterator[list[tuple[bpy.types
             graph = bpy.context.evaluated_depsgraph_get()
             for obj in objects:
                 resting = obj.evaluated_get(graph)
-                matrix = np.array(armature.matrix_world.inverted_safe() @ resting.matrix_world)
+                matrix = np.array(armature.matrix_world.inverted_safe() @ _gap(armature, obj) @ resting.matrix_world)
                 meshes.append((obj, bpy.data.meshes.new_from_object(resting), matrix))
         yield meshes
     finally:
         bpy.data.batch_remove([mesh for _, mesh, _ in meshes])
+
+
+def _gap(armature: bpy.types.Object, obj: bpy.types.Object) -> Matrix:
+    """From a skeleton that copies the armature's rotations, and may stand elsewhere, to the armature."""
+    own = armature_of(obj) or armature
+    names = [group.name for group in obj.vertex_groups if all(group.name in rig.data.bones for rig in (own, armature))]
+    if own == armature or not names or leader_of(own) != armature:
+        return Matrix()
+    start, end = (rig.matrix_world @ rig.data.bones[names[0]].head_local for rig in (own, armature))
+    return Matrix.Translation(end - start)
 
 
 @contextmanager

@@ -42,6 +42,8 @@ _studies: dict[object, Study] = {}
 
 def study_of(armature: bpy.types.Object) -> Gradual[Study]:
     record, signature = Record.of(armature), rig_signature(armature)
+    if record.newer:
+        raise PosewrightError("it was mapped by a newer Posewright, so update, or press Reset in the Rig panel")
     key = armature.session_uid, signature, tuple(record.edits.items()), skin_signature(armature)
     if key not in _studies:
         _studies[key] = yield from _study(armature, record, signature)

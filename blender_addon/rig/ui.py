@@ -94,7 +94,7 @@ class MapBone(_RigOperator, bpy.types.Operator):
     def run(self, armature: bpy.types.Object) -> None:
         if self.bone and self.bone not in armature.data.bones:
             raise PosewrightError(f"'{armature.name}' has no bone named '{self.bone}'.")
-        record = Record.of(armature)
+        record = _editable(armature)
         others = {role: name for role, name in record.edits.items() if not name or name != self.bone}
         record.edited(others | {self.role: self.bone}).store(armature)
         _remember_if_usable(self, armature)
@@ -134,9 +134,15 @@ class ImportRig(_RigOperator, bpy.types.Operator, ImportHelper):
         _all_or_nothing(armature, edits)
 
 
+def _editable(armature: bpy.types.Object) -> Record:
+    if (record := Record.of(armature)).newer:
+        raise PosewrightError(f"'{armature.name}' was mapped by a newer Posewright: update, or press Reset.")
+    return record
+
+
 def _all_or_nothing(armature: bpy.types.Object, edits: BoneMap) -> None:
     study.forget()
-    with Record.of(armature).edited(edits).tried_on(armature):
+    with _editable(armature).edited(edits).tried_on(armature):
         Character.of(armature).remember()
 
 
@@ -167,7 +173,7 @@ class RigPanel(SubPanel, bpy.types.Panel):
         row.operator(DetectRig.bl_idname, icon="FILE_REFRESH")
         row.operator(ImportRig.bl_idname, text="", icon="IMPORT")
         row.operator(ExportRig.bl_idname, text="", icon="EXPORT")
-        if record.edits:
+        if record.edits or record.newer:
             row.operator(ResetRig.bl_idname, text="", icon="LOOP_BACK")
         for section, parts in _SECTIONS.items():
             header, body = layout.panel(f"posewright_rig_{section}", default_closed=section != "Torso")
@@ -182,6 +188,8 @@ class RigPanel(SubPanel, bpy.types.Panel):
 def status(armature: bpy.types.Object) -> list[tuple[str, str]]:
     """Short lines with their icons."""
     record = Record.of(armature)
+    if record.newer:
+        return [("Mapped by a newer version", "ERROR")]
     if not record.handling:
         return [("The map is incomplete" if record.edits else "Found at the first pose", "INFO")]
     if record.signature != rig_signature(armature):

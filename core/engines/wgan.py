@@ -18,7 +18,9 @@ class Wgan:
     def __init__(self, runtime: Runtime) -> None:
         self._generator = runtime.network("wgan")
         self.vectors = SentenceVectors(runtime.path(FILENAME))
-        if not np.allclose(self._generator.notes.get("vectors", np.nan), self.vectors.fingerprint(), atol=1e-3):
+        if "vectors" not in self._generator.notes:
+            raise mismatched(self._generator.path)
+        if not np.allclose(self._generator.notes["vectors"], self.vectors.fingerprint(), atol=1e-3):
             raise mismatched(self.vectors.path)
 
     def keypoints(self, noise: Array, sentences: Array, *, exact: bool = True) -> Array:

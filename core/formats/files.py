@@ -87,4 +87,4 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise PosewrightError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise PosewrightError(f"Cannot write {path}: {error.strerror or str(error).strip()}.") from error

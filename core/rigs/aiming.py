@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..body.rotations import Array, angle_between, cross, frame, from_rotvec, length, shortest_arc, to_rotvec, unit
-from ..body.skeleton import FORWARD, INDEX, LEFT, UP
+from ..body.skeleton import INDEX, UP
+from ..solver.angles import ALONG, BENDS_TO
 from .armature import Posture
 from .controls import Control, Controls, Handling
 from .fit import Fit
 from .rest import angle_about
 from .skeleton import LIMBS
 
-_HINGE_AXES = (cross(LEFT, FORWARD), cross(-LEFT, FORWARD), cross(UP, FORWARD), cross(UP, FORWARD))
 _CLEAR_BEND = np.radians(4)
 _MOST_TWIST = np.radians(45)
 _WORTH_A_PASS = np.radians(0.5)
@@ -42,7 +42,7 @@ class Aim:
         self._rest = fit.skeleton.armature.heads @ fit.axes + fit.origin
         self._shift = np.zeros(3)
         self._limbs: dict[tuple[str, ...], _Limb] = {}
-        for roles, axis in zip(LIMBS, _HINGE_AXES, strict=True):
+        for roles, axis in zip(LIMBS, cross(ALONG, BENDS_TO), strict=True):
             if handling.probed and all(role in fit.skeleton.bones for role in roles):
                 joints = [fit.skeleton.bones[role] for role in roles]
                 hinge = fit.rest[INDEX[roles[0]]] @ axis @ fit.axes

@@ -11,6 +11,7 @@ from ..body.skeleton import INDEX, ROLES, SIDES, TORSO
 from .names import read_name
 from .placing import Placer
 from .skeleton import LIMBS, Skeleton
+from .tree import Tree, hierarchy
 
 Kind = Literal[
     "master",  # places the whole character, and is left as the animator has it
@@ -68,13 +69,24 @@ def direct_controls(placer: Placer, movable: Array, inherits: Array) -> Controls
     controls |= {bone: Control("turn", bone) for bone in placer.bones}
     controls |= {bone: Control("finger", bone) for bone in placer.fingers}
     controls |= {bone: Control("turn", bone) for bone in controls if not inherits[bone]}
-    loose = (bone for bone in skeleton.tree.below(hips)[1:] if parents[bone] != skeleton.tree.parents[bone])
-    controls |= {bone: Control("carry", bone) for bone in loose}
+    controls |= {bone: Control("carry", bone) for bone in _loose(placer)}
     above = [hips]
     while parents[above[-1]] >= 0:
         above.append(int(parents[above[-1]]))
     root = next((place for place, bone in enumerate(above) if movable[bone]), 0)
     return controls | {above[root]: Control("root", hips)} | master(placer, above[root + 1 :])
+
+
+def _loose(placer: Placer) -> list[int]:
+    """The bones that the rig's own parenting would leave behind."""
+    skeleton, posed = placer.fit.skeleton, placer.bones | placer.fingers
+    tree, rig = skeleton.tree, hierarchy(skeleton.armature)
+
+    def carrier(parenting: Tree, bone: int) -> int | None:
+        return next((above for above in parenting.above(parenting.parents[bone]) if above in posed), None)
+
+    moved = (bone for bone in tree.below(skeleton.bones["hips"])[1:] if rig.parents[bone] != tree.parents[bone])
+    return [bone for bone in moved if bone in skeleton.lineage or carrier(rig, bone) != carrier(tree, bone)]
 
 
 def master(placer: Placer, above_root: list[int]) -> Controls:

@@ -6,13 +6,17 @@ import numpy as np
 
 from ..body.body import CANONICAL
 from ..body.pose import Pose
-from ..body.rotations import Array, from_rotvec, inverse, length, shortest_arc, slerp, swing_twist
+from ..body.rotations import Array, angle_between, cross, from_rotvec, inverse, length, shortest_arc, slerp, swing_twist
 from ..body.skeleton import INDEX, PARENTS, ROLES, SIDES, UP
+from ..solver.angles import ALONG, BENDS_TO
 from .armature import Armature, Posture
 from .mapper import BoneMap
-from .rest import carried, figure_axes, rest_turns
+from .rest import carried, figure_axes, hinge_twist, rest_turns
 from .skeleton import LIMBS, Skeleton
 from .volume import default_body
+
+_MOST_OVERSTRETCH = np.radians(25)
+"""An elbow or knee that seems to bend further backwards is on a limb that has rolled over."""
 
 
 class Fit:
@@ -38,8 +42,11 @@ class Fit:
     def to_figure(self, points: Array) -> Array:
         return (points - self.origin) @ self.axes.T
 
-    def read(self, posture: Posture) -> Pose:
-        """The pose, for `body`. Directions come from the joints, and the forearm takes all of the wrist's twist."""
+    def read(self, posture: Posture, by_hinges: bool = False) -> Pose:
+        """The pose, for `body`. Directions come from the joints, and the forearm takes all of the wrist's twist.
+
+        Mechanisms often take the twist out of an upper arm or thigh. `by_hinges` reads it off the elbow or knee.
+        """
         skeleton, bones = self.skeleton, self.skeleton.bones
         heads = self.to_figure(posture.heads)
 
@@ -56,7 +63,7 @@ class Fit:
             if part in ("spine", "neck", "upper_arm", "forearm", "thigh", "shin") and after in bones:
                 chain = skeleton.chain(role)
                 if part in ("upper_arm", "thigh"):
-                    own = turn(chain[-1])
+                    own = turn(bones[after] if by_hinges else chain[-1])
                 elif part in ("spine", "neck") and len(chain) > 1:
                     own = slerp(own, turn(chain[-1]), 0.5)
                 resting = skeleton.joints[joint + 1] - skeleton.joints[joint]
@@ -70,6 +77,11 @@ class Fit:
 
         root = heads[..., bones["hips"], :] + turns[..., 0, :, :] @ (skeleton.joints[0] - skeleton.position("hips"))
         rotations = turns @ self.rest
+        for (upper, lower, _), axis, bends in zip(LIMBS, ALONG, BENDS_TO, strict=True) if by_hinges else ():
+            own, below = rotations[..., INDEX[upper], :, :], rotations[..., INDEX[lower], :, :]
+            twist = hinge_twist(own @ axis, below @ axis, own @ cross(axis, bends))
+            overstretched = (np.abs(twist) > np.pi / 2) & (angle_between(own @ axis, below @ axis) < _MOST_OVERSTRETCH)
+            own[...] = own @ from_rotvec(axis * (twist * ~overstretched)[..., None])
         for side in SIDES:
             forearm, hand = (rotations[..., INDEX[f"{part}.{side}"], :, :] for part in ("forearm", "hand"))
             _, twist = swing_twist(inverse(forearm) @ hand, np.eye(3)[0])

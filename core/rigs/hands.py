@@ -1,5 +1,7 @@
 """Hand shapes on any fingers. Angles count from a flat hand, so it does not matter how the fingers rest."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..body.rotations import Array, angle_between, cross, frame, from_rotvec, length, rotate, shortest_arc, unit
@@ -35,6 +37,14 @@ _SHAPES = {
 _THUMB_MEETS_INDEX = ("ok", "pinch")
 
 
+@dataclass(frozen=True, eq=False)
+class OwnShape:
+    """Fingers as an animator has posed them."""
+
+    turns: Array
+    """As `Hand.turns` gives them."""
+
+
 class Hand:
     def __init__(self, skeleton: Skeleton, side: str, rest: Array) -> None:
         """`rest` is how the hand is turned from the T-pose."""
@@ -46,8 +56,10 @@ class Hand:
         self.bones = [bone for chain in self._chains.values() for bone in chain]
         self._shapes: dict[str, Array] = {}
 
-    def turns(self, shape: str) -> Array:
+    def turns(self, shape: str | OwnShape) -> Array:
         """(bones, 3, 3) each finger bone's turn while the hand stays at rest."""
+        if isinstance(shape, OwnShape):
+            return shape.turns
         if shape not in self._shapes:
             curls, spreads, thumb = _SHAPES[shape]
             turns = {
@@ -66,6 +78,14 @@ class Hand:
         segments = np.concatenate(list(self._segments.values()))
         present = rotate(turns, segments)
         return min(_SHAPES, key=lambda shape: angle_between(rotate(self.turns(shape), segments), present).sum())
+
+    def mirrored_for(self, other: "Hand", turns: Array) -> str | OwnShape:
+        """The shape that makes the other hand this one's mirror image, exactly if their fingers are alike."""
+        own, others = ({name: len(chain) for name, chain in hand._chains.items()} for hand in (self, other))
+        if own != others:
+            return self.nearest_shape(turns)
+        across = other._axes.T @ self._axes
+        return OwnShape(across @ turns @ across.T)
 
     def _chain(self, first: int) -> list[int]:
         skinned = self._skeleton.armature.skinned

@@ -20,12 +20,12 @@ from ..body.rotations import (
 from ..body.skeleton import INDEX, PARENTS, SIDES
 from .armature import Posture
 from .fit import Fit
-from .hands import Hand
+from .hands import Hand, OwnShape
 from .skeleton import LIMBS
 from .tree import along_segments
 
-Hands = tuple[str | None, str | None]
-"""A shape from `HAND_SHAPES` for the left hand and the right; None leaves those fingers alone."""
+Hands = tuple[str | OwnShape | None, str | OwnShape | None]
+"""A shape, usually from `HAND_SHAPES`, for the left hand and the right; None leaves those fingers alone."""
 
 _MOST_TWIST = np.radians(130)
 _SLACK = 0.003

@@ -100,7 +100,7 @@ class Chooser:
         ]
         if not reachers:
             return []
-        effector = self._best(reachers, self._ranks.get)
+        effector = self._best(reachers, lambda control: (self._away(control, rest[2], 0.35), self._ranks[control]))
         self._controls[effector] = Control("effector", joints[2])
         return joints if self._responses[effector].turned[joints[2]] else joints[:2]
 

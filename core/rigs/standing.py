@@ -13,12 +13,16 @@ _SEGMENTS = [INDEX[role] for limb in LIMBS for role in limb[:2]]
 _ALONG = np.repeat([LEFT, UP], 4, axis=0)
 
 
+def rests_lying(fit: Fit, world: Array) -> bool:
+    return bool(angle_between(world[:3, :3] @ fit.axes[2], UP) > np.radians(60))
+
+
 def stand_up(fit: Fit, world: Array, posture: Posture) -> Array:
     """For a rig that rests lying down but is posed upright, the 4x4 motion that stands its rest pose up there."""
     bones, motion = fit.skeleton.bones, np.eye(4)
     up = unit(np.linalg.solve(world[:3, :3], UP))
     hips = posture.turns[bones["hips"]]
-    if angle_between(fit.axes[2], up) < np.radians(60) or angle_between(hips @ fit.axes[2], up) > np.radians(35):
+    if angle_between(hips @ fit.axes[2], up) > np.radians(35):
         return motion
     motion[:3, :3] = shortest_arc(hips @ fit.axes[2], up) @ hips
     ankle = min((bones.get(end, bones[upper]) for upper, _, end in LIMBS[2:]), key=lambda b: posture.heads[b] @ up)

@@ -37,8 +37,9 @@ _TWIST = np.array([LEFT if part in ARM else UP for part in _PARTS])
 _SWING_AND_TWIST = np.stack([1 - _TWIST, _TWIST], axis=1)
 
 _HINGES = np.array([INDEX[f"{part}.{side}"] for part in ("forearm", "shin") for side in SIDES])
-_ALONG = np.array([LEFT, -LEFT, -UP, -UP])
-_BENDS_TO = np.array([FORWARD, FORWARD, -FORWARD, -FORWARD])
+ALONG = np.array([LEFT, -LEFT, -UP, -UP])
+BENDS_TO = np.array([FORWARD, FORWARD, -FORWARD, -FORWARD])
+"""For the two elbows and the two knees."""
 
 
 def to_angles(pose: Pose) -> Array:
@@ -75,8 +76,8 @@ def _aligned_hinges(pose: Pose) -> Pose:
     """Roll upper arms and thighs so that elbows and knees bend about their hinges. No joint moves."""
     rotations = pose.rotations.copy()
     upper = rotations[..., _HINGES - 1, :, :]
-    lower = rotate(inverse(upper) @ rotations[..., _HINGES, :, :], _ALONG)
-    sideways, ahead = dot(lower, cross(_ALONG, _BENDS_TO)), dot(lower, _BENDS_TO)
+    lower = rotate(inverse(upper) @ rotations[..., _HINGES, :, :], ALONG)
+    sideways, ahead = dot(lower, cross(ALONG, BENDS_TO)), dot(lower, BENDS_TO)
     bent = np.clip(ahead * 5, 0, 1)  # a straight limb does not show its hinge
-    rotations[..., _HINGES - 1, :, :] = upper @ from_rotvec(_ALONG * (np.arctan2(sideways, ahead) * bent)[..., None])
+    rotations[..., _HINGES - 1, :, :] = upper @ from_rotvec(ALONG * (np.arctan2(sideways, ahead) * bent)[..., None])
     return Pose(rotations, pose.root)

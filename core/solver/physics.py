@@ -1,5 +1,6 @@
 """Solver terms that make a pose physical: above the floor, not through itself, and in balance."""
 
+from copy import copy
 from functools import lru_cache
 from itertools import product
 
@@ -42,13 +43,21 @@ class Physics:
         self.ends = np.array([point(j, ends, body) for j, ends in zip(CAPSULE_JOINTS, body.ends, strict=True)])
         self.centre_of_mass = _MASS @ self.ends.mean(1)
         # Parts that overlap at rest, as on a plump character, may go on doing so.
-        at_rest = length(_nearest(body.ends[PAIRS[:, 0]], body.ends[PAIRS[:, 1]])[2])
-        self.spacing = np.minimum(body.radii[PAIRS].sum(1), at_rest) - FLESH * self.size
+        self.spacing = np.minimum(body.radii[PAIRS].sum(1), _distances(body.ends)) - FLESH * self.size
+        self.heights = body.radii.repeat(2)
+        """The least of each capsule's two ends."""
+
+    def allowing(self, frames: Array) -> "Physics":
+        """Loosened as far as one pose needs. A character's own mesh fits where its capsules do not."""
+        loose, (ends,) = copy(self), self._placed(frames)
+        loose.heights = np.minimum(self.heights, ends[..., 2].ravel())
+        loose.spacing = np.minimum(self.spacing, _distances(ends))
+        return loose
 
     def floor(self, frames: Array) -> Rules:
-        ends, radii = self.ends.reshape(-1, self.ends.shape[-1]), self.radii.repeat(2)
-        lowest = np.argsort(frames[..., 2] @ ends.T - radii)[:, :_WORST]
-        return self._at_least(ends[lowest], np.broadcast_to(UP, (*lowest.shape, 3)), radii[lowest], 0.006)
+        ends, heights = self.ends.reshape(-1, self.ends.shape[-1]), self.heights
+        lowest = np.argsort(frames[..., 2] @ ends.T - heights)[:, :_WORST]
+        return self._at_least(ends[lowest], np.broadcast_to(UP, (*lowest.shape, 3)), heights[lowest], 0.006)
 
     def collisions(self, frames: Array) -> Rules:
         ends = self._placed(frames)
@@ -83,6 +92,10 @@ class Physics:
 
 
 physics_of = lru_cache(maxsize=8)(Physics)
+
+
+def _distances(ends: Array) -> Array:
+    return length(_nearest(ends[PAIRS[:, 0]], ends[PAIRS[:, 1]])[2])
 
 
 def _along(segments: Array, share: Array) -> Array:

@@ -37,11 +37,12 @@ def solve(
     locked: Array | None = None,
     iterations: int = 20,
     guess: Pose | None = None,
+    allowed: Pose | None = None,
 ) -> Pose:
     """The poses near the batch `start` that best keep the terms, within joint limits.
 
     `stiffness` and `locked` are per joint, or per pose and joint. A locked joint keeps its rotation in its parent.
-    The search begins at `guess`, if there is one.
+    The search begins at `guess`, if there is one. The limits widen to take in `allowed`, which is a batch too.
     """
     count = len(start)
     hips = start.rotations[:, 0]
@@ -49,8 +50,10 @@ def solve(
     prior = _unknowns(start, hips, size)
     weights = _per_unknown(stiffness, _ROOT_STIFFNESS, count)
     fixed = _per_unknown(np.zeros(WORLD, bool) if locked is None else locked, False, count)
-    lower = np.where(fixed, prior, np.append(LOWER, [-np.inf] * 3))
-    upper = np.where(fixed, prior, np.append(UPPER, [np.inf] * 3))
+    lower, upper = np.append(LOWER, [-np.inf] * 3), np.append(UPPER, [np.inf] * 3)
+    if allowed is not None:
+        lower, upper = np.minimum(lower, own := _unknowns(allowed, hips, size)), np.maximum(upper, own)
+    lower, upper = np.where(fixed, prior, lower), np.where(fixed, prior, upper)
     diagonal, units = np.eye(_UNKNOWNS), np.append(np.ones(3 * WORLD), [size] * 3)
 
     def pose_at(unknowns: Array) -> Pose:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.body import CAPSULES, Body, Flesh
 from ..body.pose import Pose
-from ..body.rotations import Array, from_rotvec, inverse, rotate
+from ..body.rotations import Array, from_rotvec, inverse, length, rotate
 from ..body.skeleton import HAND_SHAPES, INDEX, ROLES, SIDES, TORSO
 from ..gradual import Gradual
 from ..rigs.armature import Skin
@@ -78,7 +78,20 @@ def _is_body(placer: Placer) -> Array:
         if len(plan := armature.skin.points[(region & ~spare)[main], :2]):
             offsets = np.abs(armature.centres[:, :2] - (plan.max(0) + plan.min(0)) / 2)
             worn |= region & armature.skinned & (offsets > (0.5 + _OVERHANG) * np.ptp(plan, axis=0)).any(1)
-    return ((skeleton.owners >= 0) & ~(spare & worn))[main]
+    return ((skeleton.owners >= 0) & ~(spare & worn))[main] & ~_is_held(placer)
+
+
+def _is_held(placer: Placer) -> Array:
+    """(vertices,) what is skinned to a hand and sticks far out of it, as a sword does."""
+    skeleton = placer.fit.skeleton
+    skin, held = skeleton.armature.skin, np.zeros(len(skeleton.armature.skin.points), bool)
+    for side, hand in zip(SIDES, placer.hands, strict=True):
+        shoulder, _, wrist = skeleton.joints[INDEX[f"upper_arm.{side}"] :][:3]
+        knuckles = length(skeleton.armature.heads[hand.bones] - wrist).max(initial=0)
+        reach = max(1.3 * knuckles, 0.4 * length(wrist - shoulder))
+        away = length(skin.points - wrist) * (skeleton.owners[skin.bones[:, 0]] == INDEX[f"hand.{side}"])
+        held |= (away > reach) & (away.max(initial=0) > 2.2 * reach)
+    return held
 
 
 def _in_t_pose(placer: Placer, skin: Skin, shape: str | None = None) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 from ..body.body import Body, Flesh
 from ..body.pose import Pose
 from ..engines.draw import Draw, Generated
+from ..errors import PosewrightError
 from ..request import Copy, Lift, Request, Result, Target
 
 MARK = b"@posewright "
@@ -33,7 +34,10 @@ def encode(message: Request | Result | Failure) -> bytes:
 
 
 def decode(line: bytes) -> Any:
-    return json.loads(line.removeprefix(MARK), object_hook=_rebuild)
+    try:
+        return json.loads(line.removeprefix(MARK), object_hook=_rebuild)
+    except (ValueError, KeyError, TypeError) as error:
+        raise PosewrightError("A message between Blender and the worker was garbled; try again.") from error
 
 
 def _flatten(value: Any) -> Any:

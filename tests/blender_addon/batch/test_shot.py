@@ -118,6 +118,15 @@ def test_keys_go_into_a_copy_and_land_where_the_animated_character_stands(folder
     assert [curve.data_path for curve in fcurves_of(armature())] == ["location"] * 3
 
 
+def test_keys_do_not_hide_the_strips_at_other_frames(folder):
+    assert pose(*PROMPTS[:2], "--frame=101", "--out=strips.blend") == 0
+    wanted, animation = scrub(folder / "strips.blend", [101, 102]), armature().animation_data
+    animation.nla_tracks.new().strips.new("Strip", 101, animation.action)
+    animation.action = None
+    assert pose(PROMPTS[2], f"--character={save(folder / 'in.blend')}", "--frame=5", "--out=out.blend") == 0
+    assert np.abs(scrub(folder / "out.blend", [101, 102]) - wanted).max() < 1e-4
+
+
 @pytest.mark.parametrize("name", ["shot.glb", "shot.gltf", "shot.fbx"])
 def test_exported_files_hold_the_poses(folder, name):
     assert pose(*PROMPTS, "--out", "shot.blend") == pose(*PROMPTS, "--out", name) == 0

@@ -229,5 +229,6 @@ def test_a_linked_character_is_overridden_posed_keyed_saved_and_reopened(hero, t
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     reopened = bpy.context.scene.objects["Hero"]
+    reopened.name = "Hero, renamed"
     assert study.Record.of(reopened).bones["hand.L"] == "LeftHand"
     assert_joints_are_in_place(Character.of(reopened), pose, np.eye(4))

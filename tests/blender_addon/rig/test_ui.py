@@ -80,7 +80,24 @@ def test_a_bad_preset_changes_nothing(hero, tmp_path, preset, reason):
     assert not hero.keys()
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"format": 9}', '{"format": 1, "edits": 3}'])
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 1, "edits": 3}'])
 def test_an_unreadable_record_is_found_again(hero, text):
     hero["posewright_rig"] = text
     assert Character.of(hero).bone_map["head"] == "mixamorig:Head"
+
+
+def test_an_entry_follows_its_bone_to_a_new_name(hero):
+    bpy.ops.posewright.map_bone(role="chest", bone="mixamorig:Spine1")
+    hero.data.bones["mixamorig:Spine1"].name = "Chest"
+    assert Character.of(hero).bone_map["chest"] == Record.of(hero).edits["chest"] == "Chest"
+
+
+def test_a_record_from_a_later_version_is_kept_until_it_is_reset(hero):
+    hero["posewright_rig"] = '{"format": 9}'
+    with pytest.raises(RuntimeError, match="newer Posewright"):
+        bpy.ops.posewright.map_bone(role="toe.L", bone="")
+    with pytest.raises(RuntimeError, match="newer Posewright"):
+        bpy.ops.posewright.generate(prompt="waving")
+    assert hero["posewright_rig"] == '{"format": 9}'
+    bpy.ops.posewright.reset_rig()
+    assert status(hero)[0][1] == "CHECKMARK"
