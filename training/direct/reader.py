@@ -21,6 +21,8 @@ from ...core.language import stock
 from ...core.language.reader import SLOT_OF
 from ...core.language.words import load_words
 from ...core.networks.reader import LAYERS, MENTIONS, UNLIKELY, Reader
+from ...core.runtime.onnx_backend import OnnxBackend
+from ...core.runtime.torch_backend import load
 from ..foundation import Batch, Checkpoint, Objective, Terms, TrainConfig, fit, option, to_batch
 from ..foundation.export import ExportConfig, export
 from .book import FOLDER, Book, Entry, load_book
@@ -31,6 +33,7 @@ _WORD_SIZE = 0.06
 """The standard deviation of the stock word vectors."""
 _SHARPNESS = 24
 """The length of a prototype at the start: one over the temperature of the choice among named poses."""
+_BY_NAME = ("prototypes", "name_facts")
 _CPU = torch.device("cpu")
 _STOCK_NAMES = {
     "merge": "attention.output.dense",
@@ -46,6 +49,7 @@ class ReaderConfig(TrainConfig):
     subject = "reader"
 
     book: Path = option(FOLDER, "the phrase book")
+    start: Path | None = option(None, "a reader.onnx to go on from, in place of the stock encoder")
     steps: int = 9200
     batch: int = 96
     learning_rate: float = 4e-4
@@ -86,7 +90,7 @@ def train(config: ReaderConfig) -> None:
 
     fit(
         config,
-        build=lambda: _first_reader(book),
+        build=lambda: _later_reader(book, config.start) if config.start else _first_reader(book),
         sample=lambda random: _batch(_prompts(composer, int(random.integers(2**62)), config.batch), names),
         objectives=objectives,
         validate=validate,
@@ -218,10 +222,34 @@ def _first_reader(book: Book) -> Reader:
         head.weight.zero_()
     reader.name_facts.bias.fill_(UNLIKELY)
 
-    words, phrasing = load_words(), Phrasing(Random(0))
-    for prototype, entry in zip(reader.prototypes.weight, book.poses, strict=True):
-        texts = [phrasing.render(chosen(template, phrasing.random)) for template in entry.says[:8]]
-        batch = to_batch(words.packed([words.tokens(text) for text in texts]), _CPU)
-        sentences = (reader.encode(**batch) * (batch["rows"] >= 0)[..., None]).sum(1)
-        prototype.copy_(_SHARPNESS * functional.normalize(functional.normalize(sentences).mean(0), dim=0))
+    phrasing = Phrasing(Random(0))
+    reader.prototypes.weight.copy_(_SHARPNESS * torch.stack([_meaning(reader, e, phrasing) for e in book.poses]))
     return reader
+
+
+@torch.no_grad()
+def _later_reader(book: Book, path: Path) -> Reader:
+    """A trained reader, with a prototype for each new named pose, and every named pose's facts as the book has them."""
+    notes, earlier = OnnxBackend(path).header.notes, load(path)
+    if notes.get("facts") != list(FACTS) or "names" not in notes:
+        raise PosewrightError(f"{path} is not a reader for the facts of this version.")
+    reader, phrasing = _untrained(len(book.poses)), Phrasing(Random(0))
+    reader.load_state_dict(
+        {name: value for name, value in earlier.state_dict().items() if not name.startswith(_BY_NAME)}, strict=False
+    )
+    known = dict(zip(notes["names"], earlier.prototypes.weight, strict=True))
+    size = earlier.prototypes.weight.norm(dim=1).mean()
+    for prototype, entry in zip(reader.prototypes.weight, book.poses, strict=True):
+        prototype.copy_(known[entry.name] if entry.name in known else size * _meaning(reader, entry, phrasing))
+    reader.name_facts.bias.fill_(2 * UNLIKELY)
+    reader.name_facts.weight.copy_(-3 * UNLIKELY * torch.tensor(np.array([as_flags(e.facts) for e in book.poses]).T))
+    return reader
+
+
+def _meaning(reader: Reader, entry: Entry, phrasing: Phrasing) -> Tensor:
+    """The direction in which the encoder puts a named pose's wordings."""
+    words = load_words()
+    texts = [phrasing.render(chosen(template, phrasing.random)) for template in entry.says[:8]]
+    batch = to_batch(words.packed([words.tokens(text) for text in texts]), _CPU)
+    sentences = (reader.encode(**batch) * (batch["rows"] >= 0)[..., None]).sum(1)
+    return functional.normalize(functional.normalize(sentences).mean(0), dim=0)

@@ -6,7 +6,7 @@ import pytest
 from posewright.core.engines.direct import DirectEngine
 from posewright.core.engines.draw import Draw
 from posewright.core.facts.vocabulary import misses
-from posewright.core.runtime import Runtime
+from posewright.core.runtime import SHIPPED, Runtime
 from posewright.training.cli import main
 from posewright.training.data.mocap import Mocap
 from posewright.training.direct.book import parse_facts
@@ -29,6 +29,15 @@ def test_the_recipe_makes_a_model_that_the_engine_runs(trained):
     assert sorted(path.name for path in (trained / "out").iterdir()) == ["flow.onnx", "reader.onnx"]
     (generated,) = DirectEngine(Runtime(trained / "out", "cpu")).generate([Draw("asleep")])
     assert np.isfinite(generated.pose.joints()).all()
+
+
+def test_a_reader_goes_on_from_the_shipped_one_with_another_book(tiny_book, tmp_path):
+    run = f"--run={tmp_path / 'run'}"
+    assert main(["train", "reader", run, f"--book={tiny_book}", f"--start={SHIPPED / 'reader.onnx'}", "--steps=1"]) == 0
+    assert main(["export", "reader", run, f"--out={tmp_path}"]) == 0
+    (generated,) = DirectEngine(Runtime(tmp_path, "cpu")).generate([Draw("left hand on the hip")])
+    assert "hand.L=on_hip" in generated.facts
+    assert main(["train", "reader", f"--run={tmp_path / 'other'}", f"--start={SHIPPED / 'flow.onnx'}"]) == 1
 
 
 def test_poses_are_made_for_facts_that_the_capture_lacks(trained):
