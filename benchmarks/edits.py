@@ -56,7 +56,7 @@ def strays(character: Character) -> int:
         (bone if hasattr(bone, "select") else bone.bone).select = bone.name in selected
     others = Snapshot(bone for bone in bones if bone.name not in selected)
     bpy.ops.posewright.generate(prompt="left arm raised", only_selected=True)
-    return len({bone for bone, _ in others.changed()})
+    return len(others.changed())
 
 
 def main(files: list[str]) -> None:

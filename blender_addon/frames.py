@@ -30,7 +30,7 @@ def keeping_unkeyed(but: Collection[bpy.types.PoseBone] = ()) -> Iterator[None]:
         scene.frame_set(frame, subframe=subframe)
         poses.restore()
         for (owner, path), value in values.items():
-            if _read(owner, path) != value:
+            if _read(owner, path) not in (value, None):
                 _write(owner, path, value)
 
 
@@ -40,7 +40,7 @@ def _animated() -> Iterator[bpy.types.ID]:
 
 
 def _read(owner: bpy.types.ID, path: str) -> Any:
-    with suppress(ValueError):  # a curve for something that has gone
+    with suppress(ValueError, ReferenceError):  # for something that has gone
         value = owner.path_resolve(path)
         return value if isinstance(value, int | float | str) else tuple(value)
 

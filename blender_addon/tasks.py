@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import bpy
@@ -42,6 +43,7 @@ class Task:
         self._steps = steps
         self._job: Job | None = None
         self._asked = b""
+        self._objects: set[int] = set()
         self._timer: bpy.types.Timer | None = None
         self.progress = 0.0
         self.editing = False
@@ -64,9 +66,6 @@ class Task:
         except StopIteration:
             self.end()
             return True
-        except ReferenceError as error:  # by a script, since the user cannot
-            self.end()
-            raise PosewrightError("The character was removed before its pose was ready.") from error
         except BaseException:
             self.end()
             raise
@@ -74,6 +73,8 @@ class Task:
 
     def _work(self, results: Any) -> None:
         """Up to a request that has no answer yet, or to the first pause that is due."""
+        if self.editing and not self._objects <= _objects():  # Their bones would now be dangling pointers.
+            raise PosewrightError("An object was removed by a script before the pose was ready.")
         start, self.editing = time.perf_counter(), True
         while True:
             step, results = self._steps.send(results), None
@@ -85,6 +86,7 @@ class Task:
             else:
                 self.progress = step or self.progress
                 if time.perf_counter() - start > (_BEFORE_SHORT if step is None else _BEFORE_LONG):
+                    self._objects = _objects()
                     return
 
     def tick_in(self, window: bpy.types.Window) -> None:
@@ -100,7 +102,12 @@ class Task:
             Task.running = None
         if self._job:
             self._job.cancel()
-        self._steps.close()
+        with suppress(ReferenceError):  # there may be nothing left to restore
+            self._steps.close()
+
+
+def _objects() -> set[int]:
+    return {obj.session_uid for obj in bpy.data.objects}
 
 
 def cancel(reason: str) -> None:

@@ -1,7 +1,8 @@
 """A pose bone's location and rotation, set the way its animator would: in its own mode, and not where locked."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import bpy
 from mathutils import Euler, Quaternion, Vector
@@ -13,22 +14,30 @@ _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_
 
 
 class Snapshot:
-    """The transforms of some bones, exactly as they were."""
+    """The transforms of some bones, exactly as they were. It holds no bone, since one of a removed object dangles."""
 
     def __init__(self, bones: Iterable[bpy.types.PoseBone]) -> None:
         self._values = [
-            (bone, name, tuple(getattr(bone, name)))
+            (
+                bone.id_data,
+                bone.name,
+                {name: getattr(bone, name)[:] for name in ("location", rotation_name(bone), "scale")},
+            )
             for bone in bones
-            for name in ("location", rotation_name(bone), "scale")
         ]
 
-    def changed(self) -> list[Channel]:
-        return [(bone.name, name) for bone, name, value in self._values if tuple(getattr(bone, name)) != value]
+    def changed(self) -> set[str]:
+        return {bone.name for bone, _, _ in self._differences()}
 
     def restore(self) -> None:
-        for bone, name, value in self._values:
-            if tuple(getattr(bone, name)) != value:
-                setattr(bone, name, value)
+        for bone, name, value in self._differences():
+            setattr(bone, name, value)
+
+    def _differences(self) -> Iterator[tuple[bpy.types.PoseBone, str, tuple[float, ...]]]:
+        for armature, bone_name, values in self._values:
+            with suppress(ReferenceError, KeyError):
+                bone = armature.pose.bones[bone_name]
+                yield from ((bone, name, value) for name, value in values.items() if getattr(bone, name)[:] != value)
 
 
 def rotation_name(bone: bpy.types.PoseBone) -> str:

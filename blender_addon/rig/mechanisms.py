@@ -25,8 +25,14 @@ _INTERNAL = re.compile(r"(MCH|ORG|VIS|ITD)[-_.]|_(dummy|shadow)_")
 class Switch:
     """A custom property that turns constraints on and off."""
 
-    owner: Any
+    owner: bpy.types.ID
+    path: str
+    """From the owner to what holds the property, such as a bone."""
     name: str
+
+    @property
+    def holder(self) -> Any:
+        return self.owner.path_resolve(self.path) if self.path else self.owner
 
 
 class Mechanisms:
@@ -133,14 +139,14 @@ def as_delivered(armature: bpy.types.Object) -> None:
 
 @contextmanager
 def switched(values: dict[Switch, float]) -> Iterator[None]:
-    def apply(values: dict[Switch, float]) -> None:
-        for switch, value in values.items():
-            switch.owner[switch.name] = type(before[switch])(value)
-            switch.owner.id_data.update_tag()
+    def apply(values: Iterable[tuple[Switch, float]]) -> None:
+        for switch, value in values:
+            switch.holder[switch.name] = type(switch.holder[switch.name])(value)
+            switch.owner.update_tag()
 
-    before = {switch: switch.owner[switch.name] for switch in values}
+    before = [(switch, switch.holder[switch.name]) for switch in values]
     try:
-        apply(values)
+        apply(values.items())
         yield
     finally:
         apply(before)
@@ -149,9 +155,8 @@ def switched(values: dict[Switch, float]) -> Iterator[None]:
 def _switch(target: bpy.types.DriverTarget) -> Switch | None:
     if not (target.id and (match := _PROPERTY_PATH.fullmatch(target.data_path))):
         return None
+    switch = Switch(target.id, match[1], bpy.utils.unescape_identifier(match[2]))
     try:
-        owner = target.id.path_resolve(match[1]) if match[1] else target.id
+        return switch if isinstance(switch.holder.get(switch.name), int | float) else None
     except ValueError:  # The driver is broken.
         return None
-    name = bpy.utils.unescape_identifier(match[2])
-    return Switch(owner, name) if isinstance(owner.get(name), int | float) else None

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import bpy
 
@@ -54,7 +54,9 @@ def stand_in(armature: bpy.types.Object) -> Iterator[bpy.types.Object]:
         copy.hide_set(True)
         yield copy
     finally:
-        bpy.data.batch_remove([copy, data])
+        with suppress(ReferenceError):
+            bpy.data.objects.remove(copy)
+        bpy.data.armatures.remove(data)
 
 
 def _is_rendered(obj: bpy.types.Object) -> bool:

@@ -79,7 +79,8 @@ def _resting_meshes(armature: bpy.types.Object) -> Iterator[list[tuple[bpy.types
                 meshes.append((obj, bpy.data.meshes.new_from_object(resting), matrix))
         yield meshes
     finally:
-        bpy.data.batch_remove([mesh for _, mesh, _ in meshes])
+        for _, mesh, _ in meshes:
+            bpy.data.meshes.remove(mesh)
 
 
 def _gap(armature: bpy.types.Object, obj: bpy.types.Object) -> Matrix:

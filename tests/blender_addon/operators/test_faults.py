@@ -126,9 +126,12 @@ def test_saving_while_a_rig_is_studied_saves_nothing_of_ours(control_rig, tmp_pa
     assert bpy.data.objects.keys() == before[1]
 
 
-def test_a_character_deleted_while_it_is_studied(control_rig):
-    task, left = paused_in_probing(control_rig.armature), len(bpy.data.objects) - 2
-    bpy.data.objects.remove(control_rig.armature)
+@pytest.mark.parametrize("everything", [False, True])
+def test_a_character_deleted_while_it_is_studied(control_rig, everything):
+    task, left = paused_in_probing(control_rig.armature), 0 if everything else len(bpy.data.objects) - 2
+    for _ in range(5):
+        task.advance()
+    bpy.data.batch_remove(bpy.data.objects if everything else [control_rig.armature])
     with pytest.raises(PosewrightError, match="was removed"):
         while not task.advance():
             pass
