@@ -5,8 +5,9 @@ python -m posewright.benchmarks.rigs ../shared/rigs --mocap mocap.npz [--sheet s
 
 import argparse
 import json
-import os
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,15 @@ from ..core.transfer.adaptation import adapt
 
 RIGIFY_MODES = {"IK": (0, 0), "FK": (1, 1), "mixed": (1, 0)}
 """The IK_FK switch of the left limbs and of the right."""
+_GENERATE_RIGIFY = """
+import os, sys, bpy
+bpy.ops.preferences.addon_enable(module="rigify")
+bpy.ops.object.armature_human_metarig_add()
+bpy.ops.pose.rigify_generate()
+bpy.ops.object.mode_set(mode="OBJECT")
+bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])
+os._exit(0)
+"""
 
 
 def load(path: Path) -> bpy.types.Object:
@@ -43,12 +53,17 @@ def listed(folder: Path) -> dict[str, dict]:
 
 
 def generate_rigify() -> bpy.types.Object:
+    """A new human and its metarig, in an empty scene. Generating corrupts the bpy 4.x wheels, so a child does it."""
     scene_file.clear()
-    bpy.ops.preferences.addon_enable(module="rigify")
-    bpy.ops.object.armature_human_metarig_add()
-    bpy.ops.pose.rigify_generate()
-    bpy.ops.object.mode_set(mode="OBJECT")
-    return bpy.data.objects["rig"]
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "human.blend"))
+        subprocess.run([sys.executable, "-c", _GENERATE_RIGIFY, path], check=True, capture_output=True)
+        with bpy.data.libraries.load(path) as (_, appended):
+            appended.objects = ["metarig", "rig"]
+    for obj in appended.objects:
+        bpy.context.scene.collection.objects.link(obj)
+    bpy.context.view_layer.objects.active = obj
+    return obj
 
 
 def switch_rigify(rig: bpy.types.Object, left: float, right: float, **others: object) -> None:
@@ -186,5 +201,3 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
-    sys.stdout.flush()
-    os._exit(0)  # The bpy 4.x wheels crash on exit once Rigify has run.

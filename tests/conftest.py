@@ -1,8 +1,6 @@
-"""Fixtures for every test, and a safe exit for the bpy wheels."""
+"""Fixtures for every test."""
 
-import atexit
 import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -36,16 +34,3 @@ def empty_scene():
 
     bpy.ops.wm.read_homefile(use_empty=True)
     return bpy.context.scene
-
-
-@pytest.hookimpl(trylast=True)
-def pytest_sessionfinish(exitstatus):
-    """The bpy 4.x wheels crash or hang at interpreter exit once Rigify has run, so leave before that."""
-
-    def leave():
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(int(exitstatus))
-
-    if "bpy" in sys.modules:
-        atexit.register(leave)

@@ -4,7 +4,6 @@ import argparse
 import importlib
 import os
 import platform
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -34,5 +33,3 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
-    sys.stderr.flush()
-    os._exit(0)  # the bpy 4.x wheels crash or hang at exit once Rigify has run

@@ -31,8 +31,7 @@ def figures(folder: Path) -> Iterator[Figure]:
     yield Figure("Add Mannequin", shown(timed(_OPS.add_mannequin)))
     yield from _clicks("mannequin")
     yield from _other_operators(folder, "mannequin")
-    with quietly():
-        rig = generate_rigify()
+    rig = generate_rigify()
     yield from _clicks("Rigify")
     yield from _writing(rig)
     yield from _other_operators(folder, "Rigify")

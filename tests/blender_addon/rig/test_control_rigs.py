@@ -25,7 +25,6 @@ def rigify_file(tmp_path_factory):
     path = str(tmp_path_factory.mktemp("rigify") / "human.blend")
     Character.of(generate_rigify()).remember()
     bpy.ops.wm.save_as_mainfile(filepath=path)
-    bpy.ops.preferences.addon_disable(module="rigify")
     return path
 
 
