@@ -9,7 +9,12 @@ def main() -> int:
     use_one_blas_thread()
     from . import cli
 
-    return cli.main()
+    code = cli.main()
+    if "bpy" in sys.modules:
+        from .blender_addon.compat import leave_before_a_crash
+
+        leave_before_a_crash(code)
+    return code
 
 
 if __name__ == "__main__":

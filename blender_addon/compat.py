@@ -1,5 +1,7 @@
 """Everything that differs between Blender 4.2, 4.5 and 5."""
 
+import os
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -32,6 +34,14 @@ def new_curves(action: bpy.types.Action, obj: bpy.types.Object) -> Any:
 def import_fbx(path: str) -> None:
     """With Blender's default importer. From 5.0 the older one fails on a file that has a lamp."""
     (bpy.ops.wm.fbx_import if bpy.app.version >= (5, 0) else bpy.ops.import_scene.fbx)(filepath=path)
+
+
+def leave_before_a_crash(code: int) -> None:
+    """End the process now if it is a bpy 4.x wheel's, which can crash at exit once glTF export or Rigify has run."""
+    if bpy.app.version < (5, 0):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
 
 
 def selected_bones(armature: bpy.types.Object) -> list[str]:

@@ -55,7 +55,7 @@ class CopyPose(Range, Keying):
         if self.use_range:
             yield from self._copy_range(source, posing, identity)
             return
-        (result,) = yield request([_read(source, posing)[0]], target=posing.target)
+        (result,) = yield request(_from_floor([_read(source, posing)[0]], self.floor), target=posing.target)
         posing = yield from self.posing(identity)
         yield from self.write(posing, posing.change_to(result))
 
@@ -75,6 +75,7 @@ class CopyPose(Range, Keying):
                     self._place = (yield from self.posing(identity)).stance
                 yield len(copies) / len(frames)
 
+        copies = _from_floor(copies, self.floor)
         target = replace(posing.target, current=None, pins=())  # what stays differs by frame: `Posing` holds it
         results: list[Result] = []
         for start in range(0, len(copies), _CHUNK):
@@ -123,6 +124,16 @@ def _read(source: Character, posing: Posing, origin: Stance | None = None) -> tu
         origin = Stance.of(pose)
     origin = origin or Stance.of(pose).deliberate(source.body)
     return Copy(origin.removed(pose), source.body, (left or "relaxed", right or "relaxed")), origin
+
+
+def _from_floor(copies: list[Copy], floor: float) -> list[Copy]:
+    """A source that is on the chosen floor too is not in the air."""
+    lowest = min(copy.pose.clearance(copy.body) for copy in copies)
+    return (
+        [replace(copy, pose=copy.pose.raised(-floor)) for copy in copies]
+        if abs(lowest - floor) < abs(lowest)
+        else copies
+    )
 
 
 def _draw_range(layout: bpy.types.UILayout, owner: Range) -> None:

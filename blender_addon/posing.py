@@ -9,15 +9,16 @@ from ..core import edits
 from ..core.body.body import CANONICAL
 from ..core.body.pose import Pose
 from ..core.body.rotations import Array, length
-from ..core.body.skeleton import ROLES, other_side
+from ..core.body.skeleton import ROLES, SIDES, other_side
 from ..core.engines.draw import Draw, Generated
 from ..core.errors import PosewrightError
 from ..core.request import Result, Target
 from ..core.rigs.placing import Hands
+from ..core.transfer.surface import RELAXED, surface_of
 from .rig import Character
 from .rig.channels import Channel
 
-_ASTRAY = 0.12
+_ASTRAY, _SUNK = 0.12, 0.05
 """Of a leg's length."""
 _PARTS = {"hips": ("hips",), "head": ("head",)} | {
     f"{side} {limb}": (f"{middle}.{side[0].upper()}", f"{end}.{side[0].upper()}")
@@ -71,7 +72,10 @@ class Posing:
         self.builds_on_current = bool(options.pins or options.follow_up or options.only is not None)
         stance = edits.Stance.of(current)
         self.stance = stance if self.builds_on_current else stance.deliberate(self.body)
-        self.current = self.stance.removed(current)
+        self.current = self.anchors = self.stance.removed(current)
+        if (ends := [role for role in options.pins if role != "hips"]) and "hips" not in options.pins:
+            self.anchors = self.stance.removed(edits.reaching(current, character.read_places(ends), self.body))
+            """The present pose, but with the pinned parts where they really are."""
 
     @property
     def target(self) -> Target:
@@ -80,7 +84,7 @@ class Posing:
         if not self.builds_on_current:
             return target
         pins = self._sides([*options.pins, *edits.unmoved_by(self.free)])
-        return replace(target, current=self._mirrored(self.current), pins=pins)
+        return replace(target, current=self._mirrored(self.anchors), pins=pins)
 
     def conditioned(self, draw: Draw) -> Draw:
         """The draw, told about the parts of the present pose that will stay."""
@@ -95,10 +99,12 @@ class Posing:
         self.free = tuple(role for role in self.free if role in changed)
 
     def change_to(self, result: Result) -> Change:
-        hands: Hands = result.generated.hands
-        if self.options.follow_up:
-            hands = (None if hands[0] == "relaxed" else hands[0], None if hands[1] == "relaxed" else hands[1])
-        return self._change(self._mirrored(result.pose), hands, sparingly=self.options.follow_up)
+        generated, follow_up = result.generated, self.options.follow_up
+        left, right = (
+            None if follow_up and shape == "relaxed" and f"fingers.{side}=relaxed" not in generated.facts else shape
+            for side, shape in zip(SIDES, generated.hands, strict=True)
+        )
+        return self._change(self._mirrored(result.pose), (left, right), sparingly=follow_up)
 
     def adjustment(self) -> Change:
         """The options applied to the present pose. It touches only the controls that have to move."""
@@ -117,10 +123,17 @@ class Posing:
             character.write_hands(change.hands, only)
         return channels
 
-    def overruled(self, change: Change) -> list[str]:
-        """A warning if the rig has not taken the pose that was written."""
-        if self.options.only is not None:
-            return []
+    def warnings(self, change: Change) -> list[str]:
+        """On a change that has been written."""
+        warnings = []
+        if self.builds_on_current:
+            clearance = surface_of(self.body, RELAXED).clearance
+            depth = min(clearance(self.current), self.options.floor) - clearance(change.pose)
+            if depth > _SUNK * self.body.leg_length:
+                warnings.append("With the parts that have to stay, this pose goes through the floor.")
+        return warnings + (self._overruled(change) if self.options.only is None else [])
+
+    def _overruled(self, change: Change) -> list[str]:
         wanted, actual = (pose.joints(self.body) for pose in (change.pose, self.character.read_pose()))
         astray = length((actual - actual[0]) - (wanted - wanted[0]))
         astray[0] = length(actual[0] - wanted[0])
@@ -148,14 +161,15 @@ class Posing:
             pose = edits.blended(self.current, pose, options.blend, body)
         if options.only is not None:
             pose = edits.merged(self.current, pose, self.character.roles_of(options.only))
-        return edits.pinned(pose, self.current, options.pins, body, self.free) if options.pins else pose
+        return edits.pinned(pose, self.anchors, options.pins, body, self.free) if options.pins else pose
 
     def _controls_that_move(self, pose: Pose) -> set[str]:
         turned = np.abs(pose.rotations - self.current.rotations).max((1, 2)) > 1e-3
         moved = length(pose.joints(self.body) - self.current.joints(self.body)) > 1e-3 * self.body.leg_length
         roles = {role for role, changed in zip(ROLES, turned | moved, strict=True) if changed}
         bones = {bone for bone, _ in self.character.channels(self.options.only)}
-        return {bone for bone in bones if roles & self.character.roles_of([bone])}
+        moving = {bone for bone in bones if roles & self.character.roles_of([bone])}
+        return moving | (self.character.dragged_by(moving) & bones)
 
     @property
     def _start(self) -> Pose:

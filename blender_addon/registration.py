@@ -1,5 +1,8 @@
 """Enabling and disabling the add-on. Neither loads a model or starts a process."""
 
+import atexit
+import sys
+
 import bpy
 
 from . import batch, copy_pose, operators, panels, preferences, settings, tasks, thumbnails
@@ -30,9 +33,12 @@ def register() -> None:
     for handlers, handler in _HANDLERS:
         handlers.append(handler)
     batch.register()
+    if not bpy.app.binary_path:
+        atexit.register(_let_go_of_bpy)
 
 
 def unregister() -> None:
+    atexit.unregister(_let_go_of_bpy)
     tasks.shut_down()
     preferences.close_worker()
     thumbnails.clear()
@@ -43,3 +49,11 @@ def unregister() -> None:
     del bpy.types.Scene.posewright
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
+
+
+def _let_go_of_bpy() -> None:
+    """The bpy 4.x wheels crash or hang at exit if a class still refers to bpy, and 4.2 never frees some classes."""
+    unregister()
+    for name, module in list(sys.modules.items()):
+        if name.startswith(f"{__package__}.") and name != __name__:
+            vars(module).pop("bpy", None)

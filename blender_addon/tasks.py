@@ -1,5 +1,6 @@
 """Operators that wait for the worker: at a stretch for a script, and between redraws for a click."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -75,7 +76,9 @@ class Task:
         """Up to a request that has no answer yet, or to the first pause that is due."""
         if self.editing and not self._objects <= _objects():  # Their bones would now be dangling pointers.
             raise PosewrightError("An object was removed by a script before the pose was ready.")
-        start, self.editing = time.perf_counter(), True
+        # An operator holds back the events of one window only, and nothing may be edited in a pause.
+        start = time.perf_counter() if len(bpy.context.window_manager.windows) < 2 else math.inf
+        self.editing = True
         while True:
             step, results = self._steps.send(results), None
             if isinstance(step, Request):
@@ -169,7 +172,7 @@ class TaskOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, _context: bpy.types.Context) -> set[str]:
-        task = self._begin()
+        task = self.begin()
         try:
             while not task.advance(wait=0.1):
                 pass
@@ -192,7 +195,7 @@ class TaskOperator(bpy.types.Operator):
     def start(self, context: bpy.types.Context) -> set[str]:
         if bpy.app.background or not context.window:
             return self.execute(context)
-        self._task = self._begin()
+        self._task = self.begin()
         if outcome := self._advance():
             return outcome
         self._task.tick_in(context.window)
@@ -220,8 +223,7 @@ class TaskOperator(bpy.types.Operator):
         for warning in dict.fromkeys(warnings):
             self.report({"WARNING"}, warning)
 
-    def _begin(self) -> Task:
-        self.frame_at_start = bpy.context.scene.frame_current
+    def begin(self) -> Task:
         return Task(self.steps(), self.options.is_repeat)
 
     def _advance(self) -> set[str] | None:

@@ -1,6 +1,6 @@
 """Changes to one pose that need no model: placing, merging, pushing, aiming and pinning."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +8,13 @@ import numpy as np
 from .body.body import CANONICAL, CAPSULE_JOINTS, CAPSULES, Body
 from .body.pose import Pose
 from .body.rotations import Array, dot, from_rotvec, inverse, length, rotate, to_rotvec, unit
-from .body.skeleton import FORWARD, INDEX, MOVED_BY, ROLES, SIDES, UP
+from .body.skeleton import ARM, FORWARD, INDEX, MOVED_BY, ROLES, SIDES, UP, sided
 from .solver.angles import to_angles
 from .solver.physics import physics_of
 from .solver.rules import WORLD, Rules, direction, frames_of, point
 from .solver.solve import Term, solve
+from .transfer.ground import Support
+from .transfer.surface import RELAXED, surface_of
 
 _ACROSS = np.array([1.0, 1, 0])
 _TOUCHING = 0.04
@@ -74,8 +76,8 @@ def differing(old: Pose, new: Pose, body: Body) -> tuple[str, ...]:
 
 def blended(old: Pose, new: Pose, amount: float, body: Body) -> Pose:
     """Part of the way from `old` to `new`, without sinking into the floor or leaving it on the way."""
-    pose = old.blended(new, amount)
-    return pose.raised((1 - amount) * old.clearance(body) + amount * new.clearance(body) - pose.clearance(body))
+    pose, clearance = old.blended(new, amount), surface_of(body, RELAXED).clearance
+    return pose.raised((1 - amount) * clearance(old) + amount * clearance(new) - clearance(pose))
 
 
 def exaggerated(pose: Pose, amount: float, body: Body) -> Pose:
@@ -92,11 +94,13 @@ def exaggerated(pose: Pose, amount: float, body: Body) -> Pose:
     pushed = pushed.raised(pose.clearance(body) - pushed.clearance(body))
     physics = physics_of(body).allowing(frames_of(pose, body)[None])
     terms: list[Term] = [_contacts(pose, body), physics.floor, physics.collisions]
+    if _is_seated(pose, body):
+        terms += _equal(point(0, body.rest[0], body), pose.root, 0.002 * body.leg_length)
     return solve(Pose.stack([pushed]), terms, body, allowed=Pose.stack([pose]))[0]
 
 
 def looking_at(pose: Pose, target: Array, body: Body) -> Pose:
-    """The face turned to a point, as far as a neck goes. The chest helps a little; the arms stay as they point."""
+    """The face turned to a point, as far as a neck goes. The chest helps a little, and hands keep their contacts."""
     head, chest = INDEX["head"], pose.rotations[INDEX["chest"]]
     eyes = body.ends[CAPSULES["head"]].mean(0)[None]
     aimed = pose
@@ -109,7 +113,11 @@ def looking_at(pose: Pose, target: Array, body: Body) -> Pose:
             pitch, yaw = angles * share
             rotations[INDEX[role]] = chest @ from_rotvec(yaw * UP) @ from_rotvec([pitch, 0, 0])
         aimed = Pose(rotations, pose.root)
-    return aimed
+    contacts, start = _contacts(pose, body), Pose.stack([aimed])
+    if contacts.errors(frames_of(start, body)).max(initial=0) < 1:
+        return aimed
+    arms, still = sided(*ARM), pin_rules(aimed, ["hips"], body)
+    return merged(aimed, solve(start, [contacts, still], body, locked=~_mask(arms), allowed=start)[0], arms)
 
 
 def pinned(pose: Pose, reference: Pose, pins: Collection[str], body: Body, free: Collection[str] = ROLES) -> Pose:
@@ -123,11 +131,19 @@ def pinned(pose: Pose, reference: Pose, pins: Collection[str], body: Body, free:
     return merged(pose, solved[0].raised(floor), free)
 
 
-def pin_rules(reference: Pose, roles: Collection[str], body: Body) -> Rules:
-    """Each role's joint stays where it is in `reference`, and its bone stays turned as it is."""
-    places, rules = reference.joints(body), []
-    for joint in (INDEX[role] for role in roles):
-        rules += _equal(point(joint, body.rest[joint], body), places[joint], 5e-4 * body.leg_length)
+def reaching(pose: Pose, places: Mapping[str, Array], body: Body) -> Pose:
+    """The nearest pose that has these joints at these places, with their bones turned as they are."""
+    rules, start = pin_rules(pose, places, body, places), Pose.stack([pose])
+    if rules.errors(frames_of(start, body)).max(initial=0) < 6:
+        return pose
+    return solve(start, [rules], body, iterations=40, allowed=start)[0]
+
+
+def pin_rules(reference: Pose, roles: Collection[str], body: Body, places: Mapping[str, Array] = {}) -> Rules:
+    """Each role's joint stays at its place, by default that in `reference`, and its bone stays turned as it is."""
+    joints, rules = reference.joints(body), []
+    for role, joint in ((role, INDEX[role]) for role in roles):
+        rules += _equal(point(joint, body.rest[joint], body), places.get(role, joints[joint]), 5e-4 * body.leg_length)
         for axis in (FORWARD, UP):
             rules += _equal(direction(joint, axis), reference.rotations[joint] @ axis, 0.01)
     return Rules.join(rules)
@@ -152,6 +168,13 @@ def set_apart(pose: Pose, others: Pose, distance: float) -> Pose:
         if length(others.joints() - trial.joints()).max(-1).min() >= distance:
             return trial
     return pose
+
+
+def _is_seated(pose: Pose, body: Body) -> bool:
+    """On something unseen: behind its feet, or with them dangling."""
+    support = Support.of(pose, surface_of(body, RELAXED), ())
+    thighs = pose.rotations[[INDEX[role] for role in sided("thigh")], 2, 2]
+    return support.seated or bool(support.flight > 0 and np.abs(thighs).max() < 0.6 < pose.rotations[0, 2, 2])
 
 
 def _contacts(pose: Pose, body: Body) -> Rules:

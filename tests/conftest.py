@@ -1,6 +1,8 @@
-"""Fixtures for every test."""
+"""Fixtures for every test, and a safe exit for the bpy wheels."""
 
+import atexit
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,3 +36,11 @@ def empty_scene():
 
     bpy.ops.wm.read_homefile(use_empty=True)
     return bpy.context.scene
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(exitstatus):
+    if "bpy" in sys.modules:
+        from posewright.blender_addon.compat import leave_before_a_crash
+
+        atexit.register(leave_before_a_crash, int(exitstatus))

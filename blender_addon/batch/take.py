@@ -82,7 +82,7 @@ class Take:
     ) -> tuple[tuple[str, ...], Image | None, bpy.types.Action | None]:
         armature, picture = posing.character.armature, None
         channels = posing.write(change := posing.change_to(result))
-        warnings = (*result.generated.warnings, *posing.overruled(change))
+        warnings = (*result.generated.warnings, *posing.warnings(change))
         if self.picture_size:
             picture = render(armature, self.picture_size, space=posing.character.space)
         if frame is not None:

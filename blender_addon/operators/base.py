@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import bpy
+from bpy.props import IntProperty
 
 from ...core.errors import PosewrightError
 from ...core.gradual import Gradual
@@ -10,8 +11,8 @@ from ...core.request import ENGINES, Request, Source, Target
 from .. import keys, preferences
 from ..posing import Change, Posing
 from ..rig import Character, armature_of
-from ..settings import Editing
-from ..tasks import Steps, TaskOperator
+from ..settings import FRESH, Editing
+from ..tasks import Steps, Task, TaskOperator
 
 
 def request(sources: Sequence[Source], engine: str = ENGINES[0], target: Target | None = None) -> Request:
@@ -40,6 +41,17 @@ class PosingOperator(Editing, OnCharacter):
     last_frame = 0
     """Only at this frame can a pose of ours be waiting for a key."""
 
+    frame: IntProperty(options={"HIDDEN", *FRESH})
+    """Of the click."""
+
+    def begin(self) -> Task:
+        scene = bpy.context.scene
+        if not self.options.is_repeat:
+            self.frame = scene.frame_current
+        elif scene.frame_current != self.frame:  # Playback makes no undo step, so the undo before a repeat left it.
+            scene.frame_set(self.frame)
+        return super().begin()
+
     def posing(self, identity: int) -> Gradual[Posing]:
         """The character with this `session_uid`, as it is now."""
         obj = next((obj for obj in bpy.context.view_layer.objects if obj.session_uid == identity), None)
@@ -56,13 +68,11 @@ class PosingOperator(Editing, OnCharacter):
     def write(self, posing: Posing, change: Change) -> Steps:
         yield 1.0
         scene, screen = bpy.context.scene, bpy.context.screen
-        scrubbed = scene.frame_current != self.frame_at_start and not (screen and screen.is_animation_playing)
+        scrubbed = scene.frame_current != self.frame and not (screen and screen.is_animation_playing)
         if scrubbed and scene.tool_settings.use_keyframe_insert_auto:
-            raise PosewrightError(
-                f"The pose was for frame {self.frame_at_start}, and the frame changed before it was ready."
-            )
+            raise PosewrightError(f"The pose was for frame {self.frame}, and the frame changed before it was ready.")
         channels = posing.write(change)
-        self.warn(*posing.overruled(change), *keys.auto_key(posing.character.armature, channels))
+        self.warn(*posing.warnings(change), *keys.auto_key(posing.character.armature, channels))
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

@@ -77,7 +77,7 @@ class Keying(PosingOperator):
                 change = posing.change_to(result)
                 yield len(poses) / len(results)
                 poses[frame] = _get(armature, posing.write(change))
-                warnings += posing.overruled(change)
+                warnings += posing.warnings(change)
         return poses
 
 

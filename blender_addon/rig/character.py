@@ -83,6 +83,14 @@ class Character:
     def read_pose(self) -> Pose:
         return standing.stretched(self._read(), self._stretch(), self._scale)
 
+    def read_places(self, roles: Iterable[str]) -> dict[str, Array]:
+        """Where these joints really are. A pose has no stretch, so on a stretched limb it would put them elsewhere."""
+        places, bones = (
+            self.fit.to_figure(self._posture().heads) @ self._stretch().T * self._scale,
+            self.fit.skeleton.bones,
+        )
+        return {role: places[bones[role]] for role in roles if role in bones}
+
     def read_hands(self) -> tuple[str | None, str | None]:
         """The shape nearest to each hand's fingers; None for a hand without any."""
         left, right = (hand.nearest_shape(turns) if hand.bones else None for hand, turns in self._fingers())
@@ -115,6 +123,12 @@ class Character:
         skeleton, controls = self.fit.skeleton, self._study.handling.controls
         chosen = {skeleton.armature.index.get(name, -1) for name in bones} - {self._master}
         return {role for bone in chosen if bone in controls for role in roles_driven(skeleton, controls[bone])}
+
+    def dragged_by(self, bones: Collection[str]) -> set[str]:
+        """The controls that the rig's parenting would move along with these, though anatomy would not."""
+        carried = (self._names[bone] for bone, control in self._controls(None).items() if control.kind == "carry")
+        above = {name: self.armature.data.bones[name].parent_recursive for name in carried}
+        return {name for name in above if any(parent.name in bones for parent in above[name])}
 
     def remember(self) -> None:
         """Keep the map and the controls with the armature, so that they are saved in the file."""

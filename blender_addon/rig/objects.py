@@ -30,32 +30,46 @@ def leader_of(armature: bpy.types.Object) -> bpy.types.Object:
 
 def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
     """The meshes, seen or rendered, that follow the armature or a skeleton that copies it."""
-    objects = [obj for obj in bpy.context.view_layer.objects if obj]
-    meshes = [obj for obj in objects if obj.type == "MESH" and (obj.visible_get() or _is_rendered(obj))]
+    meshes = [obj for obj in bpy.context.scene.objects if obj.type == "MESH"]
     movers = {mesh: {*_deformers(mesh), *([mesh.parent] if mesh.parent_type == "BONE" else [])} for mesh in meshes}
     others = {other for found in movers.values() for other in found if other and other.pose and other != armature}
     own = {armature, *(other for other in others if leader_of(other) == armature)}
-    return [mesh for mesh in meshes if movers[mesh] & own]
+    meshes = [mesh for mesh in meshes if movers[mesh] & own]
+    rendered = [mesh for mesh in meshes if _is_rendered(mesh)]
+    layer = {obj for obj in bpy.context.view_layer.objects if obj}
+    return [mesh for mesh in meshes if mesh in layer and (mesh.visible_get() or mesh in rendered)] or rendered
+
+
+@contextmanager
+def shown_copy(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
+    """A copy that Blender evaluates, wherever the original is, and that follows no action."""
+    copy = obj.copy()
+    try:
+        copy.name, copy.hide_viewport = ".Posewright", False
+        if animation := copy.animation_data:
+            animation.use_tweak_mode = animation.use_nla = False
+            animation.action = None
+        bpy.context.scene.collection.objects.link(copy)
+        yield copy
+    finally:
+        with suppress(ReferenceError):
+            bpy.data.objects.remove(copy)
 
 
 @contextmanager
 def stand_in(armature: bpy.types.Object) -> Iterator[bpy.types.Object]:
     """A hidden copy to experiment on: it has the rig's mechanisms, follows no action and deforms nothing."""
-    copy, data = armature.copy(), armature.data.copy()
+    data = armature.data.copy()
     try:
-        copy.name, copy.data, copy.hide_viewport, data.pose_position = ".Posewright", data, False, "POSE"
-        if animation := copy.animation_data:
-            animation.use_tweak_mode = animation.use_nla = False
-            animation.action = None
-            for target in (t for curve in animation.drivers for each in curve.driver.variables for t in each.targets):
+        with shown_copy(armature) as copy:
+            copy.data, data.pose_position = data, "POSE"
+            drivers = copy.animation_data.drivers if copy.animation_data else ()
+            for target in (target for curve in drivers for each in curve.driver.variables for target in each.targets):
                 if target.id == armature.data:
                     target.id = data
-        bpy.context.scene.collection.objects.link(copy)
-        copy.hide_set(True)
-        yield copy
+            copy.hide_set(True)
+            yield copy
     finally:
-        with suppress(ReferenceError):
-            bpy.data.objects.remove(copy)
         bpy.data.armatures.remove(data)
 
 

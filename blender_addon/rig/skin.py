@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ...core.body.rotations import Array
 from ...core.gradual import Gradual
 from ...core.rigs.armature import Skin
-from .objects import armature_of, leader_of, meshes_of
+from .objects import armature_of, leader_of, meshes_of, shown_copy
 from .reading import floats
 
 _SAMPLE = 12_000
@@ -72,9 +72,10 @@ def _resting_meshes(armature: bpy.types.Object) -> Iterator[list[tuple[bpy.types
             stack.enter_context(_setting(armature.data, "pose_position", "REST"))
             for modifier in (modifier for obj in objects for modifier in obj.modifiers if modifier.type == "ARMATURE"):
                 stack.enter_context(_setting(modifier, "show_viewport", False))
+            shown = [obj if obj.visible_get() else stack.enter_context(shown_copy(obj)) for obj in objects]
             graph = bpy.context.evaluated_depsgraph_get()
-            for obj in objects:
-                resting = obj.evaluated_get(graph)
+            for obj, twin in zip(objects, shown, strict=True):
+                resting = twin.evaluated_get(graph)
                 matrix = np.array(armature.matrix_world.inverted_safe() @ _gap(armature, obj) @ resting.matrix_world)
                 meshes.append((obj, bpy.data.meshes.new_from_object(resting), matrix))
         yield meshes

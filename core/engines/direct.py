@@ -132,7 +132,7 @@ def _job(draw: Draw, readings: dict[str, Reading]) -> _Job:
     if kept.any():
         facts = supported(within_reach(facts, kept), support_of(start))
     elif facts:
-        facts = embellished(rested(supported(facts)), draw)
+        facts = embellished(rested(supported(facts, support_of(start) if draw.novelty < 1 else "")), draw)
     noise = draw.random().standard_normal((draw.candidates, flow.STATE))
     begin = 0 if draw.start is None else 1 - draw.novelty
     return _Job(draw, reading, facts, start, kept, noise, as_flags(facts), reading.gist, begin)
@@ -173,7 +173,8 @@ def _warnings(job: _Job, pose: Pose) -> tuple[str, ...]:
         warnings.append("The prompt does not seem to describe a pose, so this one is a guess.")
     elif job.reading.confidence < _UNSURE:
         warnings.append(f'The prompt was unfamiliar; the nearest known pose is "{job.reading.names[0]}".')
-    if unmet := [fact for fact, miss in zip(job.facts, misses(pose, job.facts), strict=True) if miss > _UNMET]:
+    asked = [fact for fact in job.facts if fact in job.reading.facts] if job.kept.any() else job.facts
+    if unmet := [fact for fact, miss in zip(asked, misses(pose, asked), strict=True) if miss > _UNMET]:
         warnings.append(f"This could not be met: {', '.join(described(unmet))}.")
     for clause, facts in job.reading.unheeded.items():
         if misses(pose, facts).min() > _IGNORED:

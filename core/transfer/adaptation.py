@@ -133,9 +133,9 @@ def _solved(start: Pose, original: _Original, target: Target, surface: Surface) 
     ]
     clearance, ground = Clearance(surface, links), Ground(surface, support, target.pins, seat)
     rough = [clearance.untangling(start, original.hulls), partial(ground, slack=_SOFT_FLOOR)]
-    prior = Pose.stack([start])
-    guess = solve(prior, [*terms, *rough], body, _STIFFNESS, locked, _ROUGH_STEPS)
-    solved = solve(prior, [*terms, clearance, ground], body, _STIFFNESS, locked, _EXACT_STEPS, guess)[0]
+    prior, allowed = Pose.stack([start]), Pose.stack([original.pose])  # an animator may go past human limits
+    guess = solve(prior, [*terms, *rough], body, _STIFFNESS, locked, _ROUGH_STEPS, allowed=allowed)
+    solved = solve(prior, [*terms, clearance, ground], body, _STIFFNESS, locked, _EXACT_STEPS, guess, allowed)[0]
     if target.pins or seat is not None:
         return solved
     return solved.raised(surface.clearance(start) - surface.clearance(solved))

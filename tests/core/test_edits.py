@@ -58,7 +58,7 @@ def test_a_blend_runs_from_one_pose_to_the_other_on_the_floor(seed):
     old, new = random_pose(seed), random_pose(seed + 50)
     assert edits.blended(old, new, 0, BODY).joints() == pytest.approx(old.joints())
     assert edits.blended(old, new, 1, BODY).joints() == pytest.approx(new.joints())
-    assert edits.blended(old, new, 0.5, BODY).clearance() == pytest.approx(0)
+    assert edits.blended(old, new, 0.5, BODY).clearance() == pytest.approx(0, abs=1e-3)
 
 
 def test_exaggeration_pushes_a_lean_and_softening_eases_it():

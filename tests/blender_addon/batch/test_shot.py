@@ -1,6 +1,8 @@
 """`posewright pose`, judged by the files that it leaves."""
 
 import csv
+import subprocess
+import sys
 
 import bpy
 import numpy as np
@@ -256,3 +258,14 @@ def test_an_animal_is_refused(folder, shared, capsys):
     assert pose("waving", "--character", shared / "rigs" / "refuse_fox.glb", "--out=out.blend") == 1
     assert len(capsys.readouterr().err.splitlines()) == 1
     assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["-m", "posewright", "pose", "waving", "--out=shot.glb"],
+        ["-c", "import bpy, posewright; posewright.register(); bpy.ops.posewright.add_mannequin()"],
+    ],
+)
+def test_the_process_ends_cleanly(arguments):
+    assert subprocess.run([sys.executable, *arguments], capture_output=True, check=False).returncode == 0

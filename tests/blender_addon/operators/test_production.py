@@ -3,10 +3,14 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from posewright.blender_addon import tasks
+from posewright.blender_addon.batch import scene_file
 from posewright.blender_addon.compat import fcurves_of
 from posewright.blender_addon.rig import Character
+from posewright.core.body.body import CAPSULES
+from posewright.core.body.skeleton import INDEX
 from posewright.core.errors import PosewrightError
 
 ops = bpy.ops.posewright
@@ -214,3 +218,91 @@ def test_the_face_is_left_alone(shared):
     character = Character.of(next(obj for obj in bpy.data.objects if obj.pose))
     head = character.armature.pose.bones[character.bone_map["head"]]
     assert {bone for bone, _ in character.channels()}.isdisjoint(bone.name for bone in head.children_recursive)
+
+
+def opened(shared, name, measure):
+    scene_file.load(shared / "rigs" / name)
+    bpy.context.view_layer.objects.active = next(obj for obj in bpy.context.scene.objects if obj.pose)
+    return measure()
+
+
+@pytest.mark.parametrize("how", ["disabled", "excluded"])
+def test_a_mesh_that_blender_does_not_evaluate_keeps_its_modifiers(shared, measure, how):
+    wanted = posed(opened(shared, "mpfb_default.blend", measure), "sitting on the floor")
+    figure, mesh = opened(shared, "mpfb_default.blend", measure), bpy.data.objects["Human"]
+    mesh.users_collection[0].objects.unlink(mesh)
+    (collection := bpy.data.collections.new("Meshes")).objects.link(mesh)
+    bpy.context.scene.collection.children.link(collection)
+    collection.hide_viewport = how == "disabled"
+    bpy.context.view_layer.layer_collection.children["Meshes"].exclude = how == "excluded"
+    assert apart(posed(figure, "sitting on the floor"), wanted) < 1e-3
+
+
+def test_feet_on_stretched_legs_are_pinned_where_they_are(control_rig):
+    torso = control_rig.armature.pose.bones["torso"]
+    torso.matrix = Matrix.Translation((0, 0, 0.1)) @ torso.matrix
+    before = control_rig.at("foot.L", "foot.R")
+    posed(control_rig, "waving", pins={"foot.L", "foot.R"})
+    assert apart(control_rig.at("foot.L", "foot.R"), before) < 0.003
+
+
+@pytest.mark.parametrize("amount", [-1, 1])
+def test_a_pushed_pose_stays_on_its_seat(mannequin, amount):
+    plain, pushed = (posed(mannequin, "sitting on a chair", exaggeration=each) for each in (0, amount))
+    assert apart(plain[0], pushed[0]) < 0.01
+    assert apart(plain, pushed) > 0.02
+
+
+def test_a_glance_leaves_arms_that_hang_from_the_neck(shared, measure):
+    figure = opened(shared, "biped_rocketbox.fbx", measure)
+    posed(figure, "hands on hips")
+    before = figure.at("hand.L", "hand.R")
+    posed(figure, "look to the left", follow_up=True)
+    assert apart(figure.at("hand.L", "hand.R"), before) < 0.003
+
+
+def test_a_hand_on_the_face_turns_with_it(mannequin):
+    def on_the_head(**options):
+        posed(mannequin, "facepalm", **options)
+        pose, body = mannequin.character.read_pose(), mannequin.character.body
+        palms = pose.capsule_ends(body)[[CAPSULES["hand.L"], CAPSULES["hand.R"]]].mean(1)
+        return (palms[palms[:, 2].argmax()] - mannequin.at("head")) @ pose.rotations[INDEX["head"]]
+
+    assert apart(on_the_head(), on_the_head(look_at=empty((3, -1, 0.3)).name)) < 0.03
+
+
+def test_more_like_a_follow_up_keeps_its_support(mannequin):
+    posed(mannequin, "kneeling")
+    ops.variations(prompt="raise the left arm", follow_up=True, count=2)
+    ops.more_like_this(index=1, variation=True, count=2)
+    assert all(record.load().pose.root[2] < 0.7 for record in bpy.context.scene.posewright.variations)
+
+
+def test_a_follow_up_relaxes_a_hand_and_says_nothing_of_the_rest(mannequin):
+    posed(mannequin, "sitting on a chair, pointing with the right hand", use_seat=True, seat=0.65)
+    posed(mannequin, "relax the right hand", follow_up=True)
+    assert mannequin.character.read_hands()[1] == "relaxed"
+    assert bpy.context.scene.posewright.latest.load().warnings == ()
+
+
+def test_a_selection_that_is_forced_through_the_floor_is_reported(mannequin, poses, capfd):
+    posed(mannequin, "kneeling")
+    mannequin.select(["thigh.L", "shin.L", "thigh.R", "shin.R"])
+    ops.apply(filepath=poses, only_selected=True, adapt=False)
+    assert mannequin.at("foot.L")[2] < -0.1
+    assert "through the floor" in capfd.readouterr().out
+
+
+def test_a_copy_from_the_same_raised_floor_stays_on_it(mannequin, measure):
+    wanted = posed(mannequin, "standing", floor=0.5)
+    ops.add_mannequin()
+    ops.copy_pose(character=mannequin.armature.name, floor=0.5)
+    assert apart(measure().at(), wanted) < 0.02
+
+
+def test_a_copy_keeps_what_an_animator_bent_past_human_limits(mannequin, measure):
+    posed(mannequin, "arms out to the sides")
+    mannequin.armature.pose.bones["neck"].rotation_quaternion = (0.85, 0.53, 0, 0)
+    ops.add_mannequin()
+    ops.copy_pose(character=mannequin.armature.name)
+    assert apart(measure().at("head"), mannequin.at("head")) < 0.01
