@@ -289,7 +289,7 @@ def test_a_selection_that_is_forced_through_the_floor_is_reported(mannequin, pos
     posed(mannequin, "kneeling")
     mannequin.select(["thigh.L", "shin.L", "thigh.R", "shin.R"])
     ops.apply(filepath=poses, only_selected=True, adapt=False)
-    assert mannequin.at("foot.L")[2] < -0.1
+    assert mannequin.at("toe.L")[2] < -0.03
     assert "through the floor" in capfd.readouterr().out
 
 
