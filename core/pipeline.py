@@ -15,7 +15,7 @@ from typing import Any
 from .body.body import CANONICAL
 from .body.pose import Pose
 from .body.rotations import from_rotvec, to_rotvec
-from .engines.draw import Draw, Generated
+from .engines.draw import Draw, Engine, Generated
 from .request import Copy, Lift, Request, Result, Source, Target
 from .runtime import Runtime
 
@@ -58,7 +58,8 @@ class Pipeline:
         """What makes canonical poses from sources of this one's kind."""
         match source:
             case Draw():
-                return self._model(engine).generate
+                chosen: Engine = self._model(engine)
+                return chosen.generate
             case Lift():
                 return self._model("lift").lift
             case Copy():
