@@ -47,7 +47,7 @@ def _parser(model: str, device: str) -> argparse.ArgumentParser:
         add("--prompts", type=Path, metavar="FILE", help="a list of prompts as text, CSV, TSV or JSON")
         add("--count", type=int, default=1, metavar="N", help="poses for each prompt (1)")
         add("--seed", type=int, default=0, metavar="S", help="for prompts that have none of their own (0)")
-        add("--engine", choices=ENGINES, default=ENGINES[0], help="(%(default)s)")
+        add("--engine", choices=ENGINES, default=ENGINES[0], help="keypoints imitates photographs (%(default)s)")
         add(
             "--candidates",
             type=int,
@@ -76,7 +76,7 @@ def _parser(model: str, device: str) -> argparse.ArgumentParser:
     lifting = command(lift)
     lifting.add_argument("keypoints", type=Path, metavar="KEYPOINTS.json", help="COCO or OpenPose keypoints")
     for parsing in (generating, lifting):
-        parsing.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .json, .bvh or .png file")
+        parsing.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .json, .bvh, .png or .jpg file")
     for parsing in (generating, posing, lifting):
         add = parsing.add_argument
         add("--device", choices=DEVICES, default=device, help="auto takes CUDA where it pays (%(default)s)")
@@ -87,8 +87,13 @@ def _parser(model: str, device: str) -> argparse.ArgumentParser:
         return parser
     add = command(package).add_argument
     add("--platform", action="append", help="linux-x64, windows-x64 or macos-arm64; may be repeated (all)")
-    add("--python", action="append", metavar="X.Y", help="a Blender's Python to bundle wheels for (3.11 and 3.13)")
-    add("--out", type=Path, default=Path("dist"), metavar="DIR", help="(%(default)s)")
+    add(
+        "--python",
+        action="append",
+        metavar="X.Y",
+        help="bundle wheels for this Python only; may be repeated (3.11, 3.13)",
+    )
+    add("--out", type=Path, default=Path("dist"), metavar="DIR", help="where the zips go (%(default)s)")
     return parser
 
 
@@ -121,8 +126,14 @@ def lift(options: argparse.Namespace) -> int:
 
     outputs.check([(options.out, outputs.POSE_SUFFIXES)], [options.keypoints], options.overwrite)
     people = keypoint_file.read(options.keypoints)
-    results = _run(Request(people, model=options.model, device=options.device))
-    outputs.write_poses(options.out, (result.generated for result in results), len(people))
+
+    def made() -> Iterator[Generated]:
+        for result in _run(Request(people, model=options.model, device=options.device)):
+            for warning in result.generated.warnings:
+                print(f"{result.generated.prompt}: {warning}", file=sys.stderr)
+            yield result.generated
+
+    outputs.write_poses(options.out, made(), len(people))
     return 0
 
 

@@ -49,7 +49,7 @@ class Sampling:
 
     seed: IntProperty(
         name="Seed",
-        description="The same prompt and seed always give the same pose",
+        description="The same prompt, seed and engine always give the same pose",
         min=0,
         max=limits.SEED,
         options=FRESH,
@@ -99,8 +99,12 @@ class Fitting:
         items=[(role, label, "") for role, label in PINS.items()],
         options={"ENUM_FLAG", *FRESH},
     )
-    left_hand: EnumProperty(name="Left Hand", items=_HANDS, options=FRESH)
-    right_hand: EnumProperty(name="Right Hand", items=_HANDS, options=FRESH)
+    left_hand: EnumProperty(
+        name="Left Hand", description="The shape of the left hand's fingers", items=_HANDS, options=FRESH
+    )
+    right_hand: EnumProperty(
+        name="Right Hand", description="The shape of the right hand's fingers", items=_HANDS, options=FRESH
+    )
     look_at: StringProperty(name="Look At", description="An object to turn the face to", options=FRESH)
 
 

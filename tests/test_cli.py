@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from posewright.core.body.pose import Pose
 from posewright.core.formats import bvh, pose_file
 from posewright.core.lifting.keypoints import locate
 from posewright.core.request import ENGINES
@@ -82,6 +83,14 @@ def test_lift_recovers_a_pose_from_its_picture(folder):
     (folder / "k.json").write_text(json.dumps({"annotations": [{"keypoints": keypoints.ravel().tolist()}]}))
     posewright("lift", "k.json", "--out=b.json")
     assert np.abs(joints(folder / "a.json") - joints(folder / "b.json"))[..., [0, 2]].mean() < 0.05
+
+
+def test_lift_says_what_it_made_up(folder):
+    x, _, z = locate(Pose.rest()).T
+    keypoints = np.stack([200 * x, 480 - 200 * z, np.arange(17) < 13], -1)
+    (folder / "k.json").write_text(json.dumps({"keypoints": keypoints.ravel().tolist()}))
+    said = posewright("lift", "k.json", "--out=b.json")
+    assert "k 1: The keypoints do not show all of the left leg and right leg" in said
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A studio's own style: the flow model, fine-tuned on a folder of BVH files."""
 
 import re
+import shutil
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -14,8 +15,9 @@ from ..core.body.rotations import Array
 from ..core.engines import flow, taught
 from ..core.engines.scope import support_of
 from ..core.facts.vocabulary import Facts, as_flags, misses, slot_of, supported
+from ..core.formats.files import replacing
 from ..core.language.reader import Reader
-from ..core.runtime import Runtime
+from ..core.runtime import SHIPPED, Runtime
 from ..core.runtime.torch_backend import load
 from ..core.solver.angles import within_limits
 from .data.mocap import Mocap, gather
@@ -78,6 +80,10 @@ def export_run(config: ExportConfig) -> None:
     checkpoint.restore(network)
     known = runtime.network("flow").notes.get(taught.NOTE, {}) | checkpoint.notes["captions"]
     export_flow(network, config.out, {taught.NOTE: known})
+    for file in SHIPPED.glob("*.*") if runtime.folder != SHIPPED else ():  # the starting model's other networks
+        if file.name != "flow.onnx" and (own := runtime.folder / file.name).is_file():
+            with replacing(config.out / file.name) as draft:
+                shutil.copyfile(own, draft)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from posewright.core.engines.draw import Draw
 from posewright.core.engines.scope import support_of
 from posewright.core.facts.vocabulary import ON_FEET
 from posewright.core.formats import bvh
-from posewright.core.runtime import Runtime
+from posewright.core.runtime import SHIPPED, Runtime
 from posewright.training.cli import main
 
 STANCE = {"upper_arm.L": (0, -60, 0), "upper_arm.R": (0, 0, 80), "forearm.R": (0, 0, 40), "head": (0, 0, 25)}
@@ -28,9 +30,12 @@ def test_a_file_name_teaches_a_pose_and_its_side(tmp_path, monkeypatch):
     (tmp_path / "poses").mkdir()
     bvh.write(tmp_path / "poses/ZorblaxStance_01.bvh", stance[None])
 
-    train = "train style --source poses --run run --steps 60 --batch 32 --warmup 5 --rehearsal 64"
+    (tmp_path / "start").mkdir()
+    shutil.copy(SHIPPED / "transfer.onnx", "start")
+    train = "train style --model start --source poses --run run --steps 60 --batch 32 --warmup 5 --rehearsal 64"
     assert main(train.split()) == 0
     assert main(["export", "style", "--run", "run", "--out", "model"]) == 0
+    assert sorted(path.name for path in (tmp_path / "model").iterdir()) == ["flow.onnx", "transfer.onnx"]
 
     before, after = (generate(model, "the zorblax stance") for model in (None, "model"))
     assert (

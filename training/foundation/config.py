@@ -93,7 +93,8 @@ def add_flags(parser: argparse.ArgumentParser, config: type) -> None:
     hints = get_type_hints(config)
     for entry in fields(config):
         required = entry.default is MISSING
-        about = _about(config, entry) + ("" if required or entry.default is None else " (default: %(default)s)")
+        shown = " ".join(map(str, entry.default)) if isinstance(entry.default, tuple) else str(entry.default)
+        about = _about(config, entry) + ("" if required or shown in ("", "None") else f" (default: {shown})")
         parser.add_argument(
             flag(entry.name), default=entry.default, required=required, help=about, **_reader(hints[entry.name])
         )
