@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -20,6 +20,8 @@ Parts = dict[tuple[str, int], str]
 """The data path and index of each number to key, and the group for its curve."""
 
 _SAME_FRAME = 0.01
+_LONG = 100
+"""Keys in a curve."""
 _FEW = 20
 """So many curves may be those of the object and its root bone."""
 
@@ -29,9 +31,30 @@ def key(armature: bpy.types.Object, channels: Iterable[Channel], frame: float, k
 
     `kind` is a keyframe type, by default the one that the animator has chosen. Returns warnings.
     """
-    check_keyable(armature)
-    curves = _curves(armature)
-    return _insert(armature, _parts(armature, _made_continuous(armature, channels, curves, frame)), curves, frame, kind)
+    with keying_many(armature) as key_one:
+        return key_one(channels, frame, kind)
+
+
+@contextmanager
+def keying_many(armature: bpy.types.Object) -> Iterator[Callable[..., list[str]]]:
+    """Gives `key` for one armature. Blender reworks a whole curve for each key, so long ones wait for the end."""
+    unworked: set[bpy.types.FCurve] = set()
+
+    def key_quickly(channels: Iterable[Channel], frame: float, kind: str = "") -> list[str]:
+        check_keyable(armature)
+        curves = _curves(armature)
+        parts = _parts(armature, _made_continuous(armature, channels, curves, frame))
+        for part in [part for part in parts if _is_long(curves.get(part))] if _is_keyed_plainly(armature) else ():
+            _put(curves[part], frame, armature.path_resolve(part[0])[part[1]], kind)
+            unworked.add(curves[part])
+            del parts[part]
+        return _insert(armature, parts, curves, frame, kind)
+
+    try:
+        yield key_quickly
+    finally:
+        for curve in unworked:
+            curve.update()
 
 
 def auto_key(armature: bpy.types.Object, channels: Iterable[Channel]) -> list[str]:
@@ -137,6 +160,28 @@ def _insert(armature: bpy.types.Object, parts: Parts, curves: Curves, frame: flo
                 path, index=index, frame=frame, group=group, options=options, keytype=kind or tools.keyframe_type
             )
     return [f"Locked curves got no key, such as those of '{min(locked.values())}'."] if locked else []
+
+
+def _is_long(curve: bpy.types.FCurve | None) -> bool:
+    return curve is not None and len(curve.keyframe_points) > _LONG and not _is_locked(curve)
+
+
+def _is_keyed_plainly(armature: bpy.types.Object) -> bool:
+    """Whether a key holds just the frame and the value, which NLA blending and cycles would change."""
+    animation = armature.animation_data
+    alone = animation and not animation.nla_tracks and animation.action_blend_type == "REPLACE"
+    return alone and animation.action_influence == 1 and not bpy.context.scene.tool_settings.use_keyframe_cycle_aware
+
+
+def _put(curve: bpy.types.FCurve, frame: float, value: float, kind: str) -> None:
+    """A key like the one before it, or a new value for the key that is there."""
+    points, is_new = curve.keyframe_points, not _has_key(curve, frame)
+    interpolation = points[max(_keys_before(curve, frame) - 1, 0)].interpolation
+    kind = kind or bpy.context.scene.tool_settings.keyframe_type
+    point = points.insert(frame, value, options={"FAST"}, keyframe_type=kind)
+    if is_new:
+        point.interpolation = interpolation
+        point.handle_left_type = point.handle_right_type = bpy.context.preferences.edit.keyframe_new_handle_type
 
 
 def _is_locked(curve: bpy.types.FCurve) -> bool:

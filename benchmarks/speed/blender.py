@@ -19,14 +19,24 @@ from ...core.formats import pose_file
 from ...core.request import Request, Result
 from ..rigs import counting_updates, generate_rigify
 from . import inputs
-from .measuring import Figure, each, quietly, scaling, shown, timed, typical
+from .measuring import Figure, each, python, quietly, scaling, shown, timed, typical
 
 _OPS = bpy.ops.posewright
+_ENABLING = """
+import sys, time, bpy, numpy
+start = time.perf_counter()
+import posewright
+posewright.register()
+seconds, started = time.perf_counter() - start, posewright.blender_addon.preferences.worker().pid
+loaded = sys.modules.keys() & {"onnxruntime", "torch", "tokenizers", "fasttext"}
+print(seconds, not (started or loaded), file=sys.stderr)
+"""
 
 
 def figures(folder: Path) -> Iterator[Figure]:
-    seconds = timed(register)
-    yield Figure("Enabling the add-on", shown(seconds), "no process started", preferences.worker().pid is None)
+    seconds, idle = python("-c", _ENABLING).split()
+    yield Figure("Enabling the add-on", shown(float(seconds)), "no model import, no process", idle == "True")
+    register()
     _new_file()
     yield Figure("Add Mannequin", shown(timed(_OPS.add_mannequin)))
     yield from _clicks("mannequin")
@@ -45,7 +55,8 @@ def _new_file() -> None:
 
 
 def _click(prompt: str) -> None:
-    _OPS.generate(prompt=prompt)
+    with quietly():
+        _OPS.generate(prompt=prompt)
     bpy.context.view_layer.update()
 
 
@@ -136,12 +147,12 @@ def _long_jobs() -> Iterator[Figure]:
     keyed = add_mannequin().name
     _click("standing at ease")
     with quietly():
-        keys = sequence(10), sequence(100)
+        keys = sequence(30), sequence(300)
         _OPS.add_mannequin(height=1.2, legs=0.7, build=1.4)
         _click("standing at ease")
-        copies = each(lambda end: _OPS.copy_pose(character=keyed, use_range=True, frame_end=end), (10, 100))
-    yield scaling("Key a sequence of 10 and of 100", *keys)
-    yield scaling("Copy Pose over 10 and 100 frames", *copies)
+        copies = each(lambda end: _OPS.copy_pose(character=keyed, use_range=True, frame_end=end), (30, 300))
+    yield scaling("Key a sequence of 30 and of 300", *keys)
+    yield scaling("Copy Pose over 30 and 300 frames", *copies)
 
 
 def _writing(rig: bpy.types.Object) -> Iterator[Figure]:

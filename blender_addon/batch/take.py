@@ -1,6 +1,6 @@
 """Posing the rows of a batch one by one, the way the sidebar does, and keeping each pose as a key or an asset."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -18,6 +18,8 @@ from ..posing import Options, Posing
 from ..render import render
 from ..rig import Character
 from ..rig.channels import Snapshot
+
+_Key = Callable[..., list[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +46,11 @@ class Take:
             outcomes = [Outcome(self._record(row, progress, error=row.error)) for row in rows if row.error]
             for name, character in characters.items():
                 if own := [row for row in good if row.armature == name]:
-                    outcomes += self._pose(character, own, progress)
+                    with keys.keying_many(character.armature) as key:
+                        outcomes += self._pose(character, own, progress, key)
         return sorted(outcomes, key=lambda outcome: outcome.record.row)
 
-    def _pose(self, character: Character, rows: list[Row], progress: Progress) -> Iterator[Outcome]:
+    def _pose(self, character: Character, rows: list[Row], progress: Progress, key: _Key) -> Iterator[Outcome]:
         slots = [(row, self._frame(row, sample)) for row, sample in product(rows, range(self.batch.count))]
         standing = Posing(character, Options(adapt=self.adapt))
         results = preferences.worker().stream(self.batch.request(rows, standing.target))
@@ -60,7 +63,7 @@ class Take:
                 bpy.context.scene.frame_set(frame)
             start.restore()  # controls are solved from where they are, and a row must not depend on the one before
             try:
-                warnings, picture, asset = self._keep(posings.get(frame, standing), result, row, frame)
+                warnings, picture, asset = self._keep(posings.get(frame, standing), result, row, frame, key)
             except PosewrightError as error:
                 yield Outcome(self._record(row, progress, result.generated, str(error)))
             else:
@@ -78,7 +81,7 @@ class Take:
         return posings
 
     def _keep(
-        self, posing: Posing, result: Result, row: Row, frame: int | None
+        self, posing: Posing, result: Result, row: Row, frame: int | None, key: _Key
     ) -> tuple[tuple[str, ...], Image | None, bpy.types.Action | None]:
         armature, picture = posing.character.armature, None
         channels = posing.write(change := posing.change_to(result))
@@ -86,7 +89,7 @@ class Take:
         if self.picture_size:
             picture = render(armature, self.picture_size, space=posing.character.space)
         if frame is not None:
-            return (*warnings, *keys.key(armature, channels, frame)), picture, None
+            return (*warnings, *key(channels, frame)), picture, None
         preview = render(armature, assets.PREVIEW_SIZE, space=posing.character.space) if self.previews else None
         name = self._name(row, result.generated.sample)
         return warnings, picture, assets.create(armature, channels, name, row.prompt, preview)

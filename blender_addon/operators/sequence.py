@@ -53,11 +53,12 @@ class Keying(PosingOperator):
         poses = yield from self._rehearse(identity, armature, results, warnings)
 
         def keying() -> Iterator[float]:
-            with keeping_unkeyed(but={armature.pose.bones[bone] for values in poses.values() for bone, _ in values}):
+            keyed = {armature.pose.bones[bone] for values in poses.values() for bone, _ in values}
+            with keeping_unkeyed(but=keyed), keys.keying_many(armature) as key:
                 for frame, values in poses.items():
                     yield 1.0
                     _set(armature, values)
-                    warnings.extend(keys.key(armature, values, frame, "BREAKDOWN" if frame in breakdowns else ""))
+                    warnings.extend(key(values, frame, "BREAKDOWN" if frame in breakdowns else ""))
 
         yield from to_the_end(keying())
         self.report({"INFO"}, f"Keyed {len(poses)} poses from frame {min(poses)} to {max(poses)}.")

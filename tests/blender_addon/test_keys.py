@@ -149,3 +149,20 @@ def test_a_pose_asset_brings_the_pose_back(armature, tmp_path):
     armature.pose.apply_pose_from_action(loaded.actions[0], evaluation_time=1)
     assert tuple(head.rotation_quaternion) == pytest.approx((0.8, 0.6, 0, 0))
     assert loaded.actions[0].preview.image_pixels_float[:8] == (0, 0, 1, 1, 1, 0, 0, 1)
+
+
+def test_long_curves_get_the_keys_that_blender_would_give_them(empty_scene, monkeypatch):
+    def curves_after_keying(long):
+        monkeypatch.setattr(keys, "_LONG", long)
+        armature, random = add_mannequin(), np.random.default_rng(0)
+        with keys.keying_many(armature) as key:
+            for frame in (*range(0, 40, 4), 18, 8, -5):
+                armature.pose.bones["hips"].location = random.normal(size=3)
+                key([("hips", "location")], frame, "BREAKDOWN" if frame == 18 else "")
+        points = [point for curve in fcurves_of(armature) for point in curve.keyframe_points]
+        styles = [(point.type, point.interpolation, point.handle_left_type) for point in points]
+        return styles, [(*point.co, *point.handle_left, *point.handle_right) for point in points]
+
+    (styles, places), (quick_styles, quick_places) = curves_after_keying(1000), curves_after_keying(2)
+    assert quick_styles == styles
+    np.testing.assert_allclose(quick_places, places, atol=1e-4)
