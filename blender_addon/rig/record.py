@@ -55,7 +55,7 @@ class Record:
                 entry[key] = {role: array.tolist() for role, array in getattr(self.handling, key).items()}
             entry |= {"probed": self.handling.probed, "drifts": self.handling.drifts}
         holder, key = _place(armature)
-        if holder.get(key) != (text := json.dumps(entry)):
+        if holder.get(key) != (text := json.dumps(entry | {"check": _checksum(entry)})):
             holder[key] = text
 
     @contextmanager
@@ -103,6 +103,10 @@ def _place(armature: bpy.types.Object) -> tuple[bpy.types.ID, str]:
     return armature, _KEY
 
 
+def _checksum(entry: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(entry).encode())
+
+
 def _ends(bone: bpy.types.Bone) -> list[float]:
     return [round(number, 5) for number in (*bone.head_local, *bone.tail_local)]
 
@@ -118,13 +122,13 @@ def _present_name(name: str, places: dict[str, list[float]], bones: bpy.types.Ar
 def _decoded(entry: dict[str, Any], present: bpy.types.ArmatureBones) -> Record:
     if entry["format"] > FORMAT:
         return Record(newer=True)
-    edits, bones = (
-        {role: str(entry[key][role]) for role in MAP_ROLES if role in entry[key]} for key in ("edits", "bones")
-    )
-    edits = {role: _present_name(name, entry["places"], present) for role, name in edits.items()}
+    names = {role: str(entry["edits"][role]) for role in MAP_ROLES if role in entry["edits"]}
+    edits = {role: _present_name(name, entry["places"], present) for role, name in names.items()}
+    if entry.pop("check", None) != _checksum(entry):  # Someone has edited it, and all the rest can be found again.
+        return Record(edits)
     handling = None
     if rows := entry.get("controls"):
-        controls = {int(bone): Control(kind, int(follows)) for bone, kind, follows in rows}
+        controls = {bone: Control(kind, follows) for bone, kind, follows in rows}
         tables = {key: {role: np.array(rows, float) for role, rows in entry[key].items()} for key in _TABLES}
-        handling = Handling(controls, bool(entry["probed"]), bool(entry["drifts"]), **tables)
-    return Record(edits, str(entry["signature"]), bones, handling, entry["stand"])
+        handling = Handling(controls, entry["probed"], entry["drifts"], **tables)
+    return Record(edits, entry["signature"], entry["bones"], handling, entry["stand"])

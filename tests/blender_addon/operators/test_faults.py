@@ -8,7 +8,7 @@ import bpy
 import pytest
 
 import posewright
-from posewright.blender_addon import preferences, tasks
+from posewright.blender_addon import preferences, settings, tasks
 from posewright.blender_addon.operators.base import PosingOperator, request
 from posewright.blender_addon.rig import Character
 from posewright.core.errors import PosewrightError
@@ -147,3 +147,10 @@ def test_a_stored_pose_from_another_version_or_damaged(mannequin, poses):
     record.format = 99
     with pytest.raises(RuntimeError, match="format 99"):
         ops.recall()
+
+
+def test_a_python_beside_the_open_file_is_never_run():
+    with pytest.raises(PosewrightError, match="depends on the open file"):
+        preferences._path("//python")
+    stored = {name for group in settings.CLASSES for name in group.bl_rna.properties.keys()}  # noqa: SIM118
+    assert stored.isdisjoint(preferences.Preferences.__annotations__)

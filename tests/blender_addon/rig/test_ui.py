@@ -1,12 +1,17 @@
 import json
+from contextlib import suppress
 
 import bpy
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import posewright
 from posewright.blender_addon.rig import Character
-from posewright.blender_addon.rig.record import Record
+from posewright.blender_addon.rig.record import Record, read_preset
 from posewright.blender_addon.rig.ui import status
+from posewright.core.errors import PosewrightError
+from posewright.core.rigs.mapper import MAP_ROLES
 from posewright.core.rigs.skeleton import REQUIRED
 
 from ...core.rigs import conventions
@@ -101,3 +106,33 @@ def test_a_record_from_a_later_version_is_kept_until_it_is_reset(hero):
     assert hero["posewright_rig"] == '{"format": 9}'
     bpy.ops.posewright.reset_rig()
     assert status(hero)[0][1] == "CHECKMARK"
+
+
+ANY_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers(-3, 999) | st.floats() | st.sampled_from(["", "x", "mixamorig:Head"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["hips", "neck", "x"]), inner),
+    max_leaves=5,
+)
+QUICK = settings(
+    derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
+)
+
+
+@QUICK
+@given(field=st.integers(0, 12), value=ANY_JSON)
+def test_any_damage_to_a_record_gives_a_working_character_or_a_message(hero, field, value):
+    hero.pop("posewright_rig", None)
+    Character.of(hero).remember()
+    entry = json.loads(hero["posewright_rig"])
+    entry[list(entry)[field % len(entry)]] = value
+    hero["posewright_rig"] = json.dumps(entry)
+    with suppress(PosewrightError):
+        assert len(Character.of(hero).channels()) > 15
+
+
+@QUICK
+@given(document=ANY_JSON | st.fixed_dictionaries({"format": st.just(1) | ANY_JSON, "bones": ANY_JSON}))
+def test_any_preset_gives_names_for_roles_or_a_message(tmp_path, document):
+    (path := tmp_path / "preset.json").write_text(json.dumps(document))
+    with suppress(PosewrightError):
+        assert all(role in MAP_ROLES and isinstance(name, str) for role, name in read_preset(path).items())

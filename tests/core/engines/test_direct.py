@@ -2,13 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from posewright.core.body.rotations import length
 from posewright.core.body.skeleton import INDEX, ROLES
 from posewright.core.engines.direct import DirectEngine
 from posewright.core.engines.draw import Draw
 from posewright.core.facts.settle import flaws
-from posewright.core.facts.vocabulary import misses
+from posewright.core.facts.vocabulary import misses, slot_of
 from posewright.core.language.reader import Reader
 from posewright.core.language.words import load_words
 from posewright.core.runtime import Runtime
@@ -209,3 +211,29 @@ def test_a_prompt_of_many_clauses_is_read_in_bounded_pieces(monkeypatch):
     short, _ = reader.read(["kneeling", ",".join(f"q{number}" for number in range(200))])
     assert max(sizes) <= 512**2
     assert short.facts == reader.read(["kneeling"])[0].facts
+
+
+PIECES = [
+    "left ",
+    "right ",
+    "hand ",
+    "on the hip",
+    "kneeling",
+    "not ",
+    " and ",
+    " with ",
+    ", ",
+    ".",
+    "-",
+    "é",
+    "跪",
+    "\x00",
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=12).map("".join))
+def test_any_text_gives_a_whole_pose_with_one_value_for_each_slot(engine, text):
+    (generated,) = engine.generate([Draw(text, candidates=1)])
+    assert np.allclose(np.linalg.det(generated.pose.rotations), 1)
+    assert len(set(map(slot_of, generated.facts))) == len(generated.facts)

@@ -86,3 +86,11 @@ def test_bad_word_vectors_are_named(tmp_path, spoil, message):
     (tmp_path / FILENAME).write_bytes(spoil((SHIPPED / FILENAME).read_bytes()))
     with pytest.raises(PosewrightError, match=f"{FILENAME} .*{message}"):
         KeypointsEngine(Runtime(tmp_path))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_word_vectors_cut_anywhere_are_refused(tmp_path, seed):
+    content = (SHIPPED / FILENAME).read_bytes()
+    (path := tmp_path / FILENAME).write_bytes(content[: int(len(content) ** np.random.default_rng(seed).random())])
+    with pytest.raises(PosewrightError, match=FILENAME):
+        SentenceVectors(path)
