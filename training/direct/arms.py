@@ -4,16 +4,17 @@ import numpy as np
 
 from ...core.body.body import CANONICAL
 from ...core.body.pose import Pose
-from ...core.body.rotations import Array, from_rotvec, inverse
+from ...core.body.rotations import Array, inverse
 from ...core.body.skeleton import ARM, INDEX, SIDES
 from ...core.facts.vocabulary import Facts, rules_for, slot_of
+from ...core.rigs.clavicles import follow_arms
 from ...core.solver.angles import LOWER, UPPER, from_angles, to_angles
 from ...core.solver.physics import physics_of
 from ...core.solver.rules import frames_of
 
 _JOINTS = {side: slice(INDEX[f"{ARM[0]}.{side}"], INDEX[f"{ARM[-1]}.{side}"] + 1) for side in SIDES}
 _CHEST = INDEX["chest"]
-_CLAVICLE, _UPPER_ARM, _FOREARM, _HAND = range(_JOINTS["L"].start, _JOINTS["L"].stop)
+_UPPER_ARM, _FOREARM, _HAND = (INDEX[f"{part}.L"] for part in ARM[1:])
 _OFFERED = 700
 """Each pose chooses among this many arms of the library."""
 
@@ -35,7 +36,7 @@ class ArmLibrary:
         angles = np.clip(angles, LOWER, UPPER)
         angles[:, _JOINTS["R"]] = 0
         angles[:, INDEX["thigh.L"], 0] = angles[:, INDEX["thigh.R"], 0] = np.radians(45)
-        arms = _with_clavicles(from_angles(angles, np.eye(3), np.tile(CANONICAL.rest[0], (len(angles), 1))))
+        arms = follow_arms(from_angles(angles, np.eye(3), np.tile(CANONICAL.rest[0], (len(angles), 1))))
 
         kept, common = spread_out(arms.joints()[:, _FOREARM : _HAND + 1], 0.14, size, random)
         frames = frames_of(arms[kept], CANONICAL)
@@ -88,12 +89,3 @@ def spread_out(points: Array, cell: float, size: int, random: np.random.Generato
 
 def _terms(side: str) -> slice:
     return slice(4 * _JOINTS[side].start, 4 * _JOINTS[side].stop)
-
-
-def _with_clavicles(arms: Pose) -> Pose:
-    """The capture has no clavicles: let the left one follow its arm upwards and forwards."""
-    _, backwards, upwards = arms.rotations[:, _UPPER_ARM, :, 0].T
-    rotations = arms.rotations.copy()
-    swing = np.stack([0 * upwards, -0.3 * np.clip(upwards + 0.2, 0, None), 0.15 * backwards], -1)
-    rotations[:, _CLAVICLE] = from_rotvec(swing)
-    return Pose(rotations, arms.root)
