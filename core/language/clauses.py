@@ -10,6 +10,7 @@ _BREAK = re.compile(r"[,;:.+&/]| - |\b(?:and|with|while)\b")
 _SIDE_WORD = re.compile(r"\b(left|right|[lr][htf]?\b)")
 _BOTH_HANDS = re.compile(r"\b(both|two) (hands|arms|fists)\b")
 _ANY_LIMB = re.compile(r"\b(an?|one) (hand|arm|fist|foot|leg|knee)\b")
+_ARMS_FIRST = re.compile(r"((both|his|her|their|the|left|right) )*(hands?|arms?|fists?|fingers)\b")
 _NEGATION = re.compile(r"\b(not|no|never|without|dont)\b|n\Wt\b")
 _KINDRED = [
     {f"support={name}" for name in names.split()}
@@ -34,6 +35,10 @@ def split(text: str) -> list[str]:
 
 def names_a_side(text: str) -> bool:
     return bool(_SIDE_WORD.search(text))
+
+
+def is_about_arms(clause: str) -> bool:
+    return bool(_ARMS_FIRST.match(clause))
 
 
 def restored(details: Facts, clauses: dict[str, Facts], named: bool) -> Facts:

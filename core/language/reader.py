@@ -74,7 +74,11 @@ class Reader:
         mentions = [] if all_literal else whole.mentions()
         sure = bool(mentions) and whole.confidence[0] > _SURE
         details = _likely(whole.spelled, _CONTESTED_BAR if whole.present[0] > -3 and not sure else _DETAIL_BAR)
-        details = clauses.restored(details, literal, bool(mentions))
+        # "Hands over the face" spells its facts out, though it also resembles a named pose.
+        plain = {
+            part: _likely(answers[part].spelled) for part in parts if part in literal or clauses.is_about_arms(part)
+        }
+        details = clauses.restored(details, plain | literal, bool(mentions))
         layers = [clauses.with_free_hand(whole.facts_of(mention), details) for mention in mentions]
         layers[-1:] = [clauses.with_hands_asked(layer, text) for layer in layers[-1:]]
         facts = combined(*layers, details)
@@ -85,7 +89,7 @@ class Reader:
             confidence=whole.confidence[0] if mentions else 1.0,
             either_side=not clauses.names_a_side(text) and _has_a_leading_leg(facts),
             gist=self._words.gist(text),
-            unheeded=clauses.unheeded(facts, {part: _likely(answers[part].spelled) for part in literal}),
+            unheeded=clauses.unheeded(facts, plain),
         )
 
 
@@ -105,11 +109,11 @@ class _Answer(NamedTuple):
 
     def details(self) -> Facts:
         """The likely ones or, if there are none, the faint ones."""
-        return _likely(self.spelled) or _likely(self.spelled, _CONTESTED_BAR)
+        return _likely(self.spelled, _DETAIL_BAR) or _likely(self.spelled, _CONTESTED_BAR)
 
     def mentions(self) -> list[int]:
         """Beside details, a mention must be sure of its name. Without any, a faint one is the best that there is."""
-        doubt = [-min(3 * math.log(sure / (1.001 - sure)), 1) for sure in self.confidence]
+        doubt = [-min(3 * math.log(sure / (1.001 - sure)) - 1, 1) for sure in self.confidence]
         bars = doubt if set(_likely(self.spelled, _DETAIL_BAR)) - {STANDING} else (-2.5, 0)
         return list(takewhile(lambda mention: self.present[mention] > bars[mention], range(len(bars))))
 

@@ -9,8 +9,6 @@ from torch.nn import functional
 WIDTH, HEADS, LAYERS, POSITIONS = 384, 12, 6, 512
 UNLIKELY = -6
 """The logit that every fact starts from."""
-_DECISIVE = 20
-"""Sharpens the choice of a named pose: an even mix of two would keep only the facts that they share."""
 MENTIONS = 2
 """A text can name this many whole poses or gestures, as in "meditating and waving"."""
 
@@ -49,7 +47,7 @@ class Logits(NamedTuple):
 class Reader(nn.Module):
     """Spelled-out facts come from one attention over the tokens per slot, which is what binds a side to its limb.
 
-    Named poses pass through a soft choice among `names` learned prototypes. That keeps an unfamiliar wording
+    Named poses pass through a choice among `names` learned prototypes. That keeps an unfamiliar wording
     to the facts of one coherent pose, instead of an average of several.
     """
 
@@ -88,7 +86,7 @@ class Reader(nn.Module):
     def forward(self, words: Tensor, rows: Tensor, places: Tensor) -> tuple[Tensor, ...]:
         """The first four `Logits`, and then those of each mention's right-handed facts (texts, MENTIONS, facts)."""
         logits = self.logits(words, rows, places)
-        return *logits[:4], self.name_facts((_DECISIVE * logits.names).softmax(-1))
+        return *logits[:4], self.name_facts.weight.T[logits.names.argmax(-1)] + self.name_facts.bias
 
 
 def _in_rows(tokens: Tensor, rows: Tensor) -> Tensor:

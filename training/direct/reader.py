@@ -105,6 +105,9 @@ def export_run(config: ExportConfig) -> None:
     reader = _untrained(len(checkpoint.notes["names"]))
     checkpoint.restore(reader)
     book = load_book(Path(checkpoint.config["book"]))
+    if start := checkpoint.config.get("start"):
+        checkpoint.require({"names": [entry.name for entry in book.poses]})
+        _halfway_back(reader, Path(start), book)
     lexicon = Counter(re.findall("[a-z]{2,}", " ".join(t for e in book.poses + book.wordings for t in e.says).lower()))
     example = to_batch(load_words().packed([[101, 7, 102], [101, 7, 8, 9, 102]]), _CPU)
     axes = {"words": {0: "tokens"}, "rows": {0: "texts", 1: "longest"}, "places": {0: "tokens"}}
@@ -244,6 +247,17 @@ def _later_reader(book: Book, path: Path) -> Reader:
     reader.name_facts.bias.fill_(2 * UNLIKELY)
     reader.name_facts.weight.copy_(-3 * UNLIKELY * torch.tensor(np.array([as_flags(e.facts) for e in book.poses]).T))
     return reader
+
+
+@torch.no_grad()
+def _halfway_back(reader: Reader, start: Path, book: Book) -> None:
+    """Further training forgets a little of what the start knew, and the mean of the two readers forgets less."""
+    earlier, known = _later_reader(book, start).state_dict(), OnnxBackend(start).header.notes["names"]
+    new = [number for number, entry in enumerate(book.poses) if entry.name not in known]
+    earlier["prototypes.weight"][new] = reader.prototypes.weight[new]
+    for name, weights in reader.named_parameters():
+        if not name.startswith("name_facts"):
+            weights.lerp_(earlier[name], 0.5)
 
 
 def _meaning(reader: Reader, entry: Entry, phrasing: Phrasing) -> Tensor:

@@ -50,6 +50,11 @@ def test_the_other_hand_is_the_other_one(make):
     assert {"hand.R=on_hip", "hand.L=overhead"} <= set(generated.facts)
 
 
+def test_a_gesture_that_is_a_clause_of_its_own_is_kept(make):
+    generated = make("walking with hands over the face")
+    assert min(height(generated, "hand.L"), height(generated, "hand.R")) > height(generated, "chest")
+
+
 def test_any_one_hand_joins_a_named_pose(make):
     generated = make("marching with one hand on the hip")
     assert {"hand.L=on_hip", "hand.R=on_hip"} & set(generated.facts)
