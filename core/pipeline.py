@@ -24,7 +24,7 @@ _MODELS = {
     "keypoints": (".engines.keypoints", "KeypointsEngine"),
     "lift": (".lifting.lifter", "Lifter"),
 }
-BATCH = {"cpu": 32, "cuda": 2048}
+BATCH = {"cpu": 24, "cuda": 2048}
 """Poses made together. Results, and so progress, come between batches."""
 _AT_ONCE = 2
 

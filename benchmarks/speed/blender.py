@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 from unittest.mock import patch
 
@@ -122,10 +122,10 @@ def _other_operators(folder: Path, rig: str) -> Iterator[Figure]:
     yield Figure(f"Save as Pose Asset, with its render, {rig}", shown(seconds))
 
 
-def _mark(count: int) -> None:
+def _mark(count: int, first: int = 0) -> None:
     markers = bpy.context.scene.timeline_markers
     markers.clear()
-    for number, prompt in enumerate(inputs.prompts(count, first=60)):
+    for number, prompt in enumerate(inputs.prompts(count, 60 + first)):
         markers.new(prompt, frame=1 + 12 * number)
 
 
@@ -139,20 +139,24 @@ def _second_character() -> str:
 
 
 def _long_jobs() -> Iterator[Figure]:
-    def sequence(count: int) -> float:
-        _mark(count)
+    """Poses differ in cost, so the small job is the mean of ten that together make the large one."""
+
+    def sequence(first: int, count: int) -> float:
+        _mark(count, first)
         return timed(lambda: _OPS.sequence(source="MARKERS"))
+
+    def copy(first: int, count: int) -> float:
+        frames = {"use_range": True, "frame_start": first + 1, "frame_end": first + count}
+        return timed(lambda: _OPS.copy_pose(character=keyed, **frames))
 
     _new_file()
     keyed = add_mannequin().name
-    _click("standing at ease")
-    with quietly():
-        keys = sequence(30), sequence(300)
-        _OPS.add_mannequin(height=1.2, legs=0.7, build=1.4)
+    for what, job in ("Key a sequence of 30 and of 300", sequence), ("Copy Pose over 30 and 300 frames", copy):
         _click("standing at ease")
-        copies = each(lambda end: _OPS.copy_pose(character=keyed, use_range=True, frame_end=end), (30, 300))
-    yield scaling("Key a sequence of 30 and of 300", *keys)
-    yield scaling("Copy Pose over 30 and 300 frames", *copies)
+        with quietly():
+            small, large = mean(job(first, 30) for first in range(0, 300, 30)), job(0, 300)
+        yield scaling(what, small, large)
+        _OPS.add_mannequin(height=1.2, legs=0.7, build=1.4)
 
 
 def _writing(rig: bpy.types.Object) -> Iterator[Figure]:

@@ -32,7 +32,7 @@ def figures(_folder: Path) -> Iterator[Figure]:
                 sizes.append((megabytes(worker.pid), megabytes(os.getpid())))
         seconds = time.perf_counter() - start
         for engine in ENGINES:
-            worker.run(Request([Draw(prompt) for prompt in inputs.prompts(64)], engine, Target(CANONICAL)))
+            worker.run(Request([Draw(prompt) for prompt in inputs.prompts(320)], engine, Target(CANONICAL)))
         peak = megabytes(worker.pid, "VmHWM")
     yield Figure("10,000 requests through the worker", shown(seconds))
     for who, early, late in zip(("worker", "caller"), *sizes, strict=True):
