@@ -117,9 +117,10 @@ class Posing:
         if change.moving is None:
             return character.write_pose(change.pose, change.hands, only)
         channels = character.channels(only)
+        fingers = {bone for bone, _ in channels if any(change.hands) and not character.roles_of([bone])}
         if change.moving:
-            character.write_pose(change.pose, (None, None), change.moving)
-        if any(change.hands):
+            character.write_pose(change.pose, change.hands, change.moving | fingers)
+        elif fingers:
             character.write_hands(change.hands, only)
         return channels
 
