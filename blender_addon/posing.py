@@ -73,9 +73,8 @@ class Posing:
         stance = edits.Stance.of(current)
         self.stance = stance if self.builds_on_current else stance.deliberate(self.body)
         self.current = self.anchors = self.stance.removed(current)
-        if (ends := [role for role in options.pins if role != "hips"]) and "hips" not in options.pins:
-            self.anchors = self.stance.removed(edits.reaching(current, character.read_places(ends), self.body))
-            """The present pose, but with the pinned parts where they really are."""
+        if options.pins and "hips" not in options.pins:  # A stretched limb's end is not where its pose puts it.
+            self.anchors = self.stance.removed(edits.reaching(current, character.read_places(options.pins), self.body))
 
     @property
     def target(self) -> Target:
