@@ -36,11 +36,12 @@ class Character:
         self.armature, self._study, self.fit = armature, study, study.placer.fit
         self._names = self.fit.skeleton.armature.names
         self._master = next((bone for bone, c in study.handling.controls.items() if c.kind == "master"), None)
-        self._stand, stored, hips = np.eye(4), Record.of(armature), self.fit.skeleton.bones["hips"]
+        self._stand, hips = np.eye(4), self.fit.skeleton.bones["hips"]
         world = self._world()
         if not armature.pose.bones[self._names[hips]].matrix.to_3x3().determinant() > 0:
             raise PosewrightError("its hips are scaled to nothing or mirrored")
         if standing.rests_lying(self.fit, world):
+            stored = Record.of(armature)
             known = stored.stand and stored.signature in ("", study.record.signature)
             self._stand = np.array(stored.stand) if known else standing.stand_up(self.fit, world, self._posture())
 

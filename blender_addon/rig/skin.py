@@ -87,8 +87,10 @@ def _resting_meshes(armature: bpy.types.Object) -> Iterator[list[tuple[bpy.types
 def _gap(armature: bpy.types.Object, obj: bpy.types.Object) -> Matrix:
     """From a skeleton that copies the armature's rotations, and may stand elsewhere, to the armature."""
     own = armature_of(obj) or armature
+    if own == armature or leader_of(own) != armature:
+        return Matrix()
     names = [group.name for group in obj.vertex_groups if all(group.name in rig.data.bones for rig in (own, armature))]
-    if own == armature or not names or leader_of(own) != armature:
+    if not names:
         return Matrix()
     start, end = (rig.matrix_world @ rig.data.bones[names[0]].head_local for rig in (own, armature))
     return Matrix.Translation(end - start)

@@ -1,7 +1,5 @@
 """Prompt lists: one prompt a line, a table with a `prompt` column, or JSON. See docs/formats.md."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,7 +9,8 @@ from typing import Any
 
 from .. import limits
 from ..errors import PosewrightError
-from .files import read_json, read_text
+from .csv_records import read_lines, records
+from .files import read_json
 
 COLUMNS = ("prompt", "frame", "seed", "name", "armature")
 _DELIMITERS = "\t,;|"
@@ -81,7 +80,7 @@ def _json_rows(path: Path) -> Iterator[Row]:
 
 def _text_rows(path: Path) -> Iterator[Row]:
     """The content decides, not the suffix: Excel saves a table of "Unicode text" as .txt."""
-    lines = io.StringIO(read_text(path, limits.PROMPT_FILE), newline=None).readlines()
+    lines = read_lines(path)
     for index, line in enumerate(lines[:_TITLE_LINES]):
         if delimiter := _header_delimiter(line):
             return _table_rows(path, lines, index, delimiter)
@@ -104,14 +103,14 @@ def _header_delimiter(line: str) -> str | None:
 
 
 def _table_rows(path: Path, lines: list[str], top: int, delimiter: str) -> Iterator[Row]:
-    records = _records(path, lines, top, delimiter)
-    header = [_column(cell) for cell in next(records)[1]]
+    table = records(path, lines, top, delimiter)
+    header = [_column(cell) for cell in next(table)[1]]
     while header and not header[-1]:
         header.pop()
     for column in COLUMNS:
         if header.count(column) > 1:
             raise PosewrightError(f"{path.name} has more than one column headed '{column}'.")
-    for number, cells in records:
+    for number, cells in table:
         if not _holds_data(cells) or [_column(cell) for cell in cells[: len(header)]] == header:
             continue
         named = dict(zip(header, cells, strict=False))
@@ -120,19 +119,6 @@ def _table_rows(path: Path, lines: list[str], top: int, delimiter: str) -> Itera
             yield _bad_row(number, named.get("prompt", ""), advice)
         else:
             yield row(number, named)
-
-
-def _records(path: Path, lines: list[str], top: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record, with the line that it starts on."""
-    trimmed = (line.rstrip(" \n") + "\n" for line in lines[top:])
-    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = top + 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = top + 1 + reader.line_num
-    except csv.Error as error:
-        raise PosewrightError(f"Check the quotes in line {number} of {path.name}: {error}.") from error
 
 
 def _holds_data(cells: list[str]) -> bool:

@@ -1,15 +1,12 @@
 """The CSV tables beside a folder's clips."""
 
-import csv
-import io
 import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core import limits
 from ...core.errors import PosewrightError
-from ...core.formats.files import read_text
+from ...core.formats.csv_records import read_lines, records
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Row:
 
 def read_table(path: Path, *required: str) -> list[Row]:
     """The rows below the first one that has the `required` titles. Commas, semicolons or tabs part the cells."""
-    lines = io.StringIO(read_text(path, limits.PROMPT_FILE), newline=None).readlines()
+    lines = read_lines(path)
     for top, line in enumerate(lines):
         for delimiter in ",;\t":
             titles = ["_".join(re.findall("[a-z]+", title.lower())) for title in line.split(delimiter)]  # "End (s)"
@@ -50,15 +47,10 @@ def read_table(path: Path, *required: str) -> list[Row]:
 
 
 def _rows(path: Path, lines: list[str], start: int, titles: list[str], delimiter: str) -> list[Row]:
-    trimmed = (line.rstrip(" \n") + "\n" for line in lines[start:])
-    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, place = [], f"line {start + 1} of {path.name}"
-    try:
-        for cells in reader:
-            if "".join(cells[len(titles) :]).strip():
-                raise PosewrightError(f"There are too many cells in {place}: put a text with {delimiter!r} in quotes.")
-            rows.append(Row(dict(zip(titles, map(str.strip, cells), strict=False)), place))
-            place = f"line {start + reader.line_num + 1} of {path.name}"
-    except csv.Error as error:
-        raise PosewrightError(f"Check the quotes in {place}: {error}.") from error
+    rows = []
+    for number, cells in records(path, lines, start, delimiter):
+        place = f"line {number} of {path.name}"
+        if "".join(cells[len(titles) :]).strip():
+            raise PosewrightError(f"There are too many cells in {place}: put a text with {delimiter!r} in quotes.")
+        rows.append(Row(dict(zip(titles, map(str.strip, cells), strict=False)), place))
     return [row for row in rows if any(row.cells.values())]
