@@ -49,6 +49,10 @@ def is_of_arms(fact: str) -> bool:
     return part_and_side(fact)[0] in arms.SIDED or slot_of(fact) in arms.CENTRAL
 
 
+def is_of_legs(fact: str) -> bool:
+    return part_and_side(fact)[0] in legs.SIDED or slot_of(fact) in legs.CENTRAL
+
+
 SLOTS = tuple(dict.fromkeys(map(slot_of, FACTS)))
 
 # A new fact on the left makes older ones on the right meaningless. `.X` is the new fact's side.

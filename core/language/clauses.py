@@ -3,8 +3,7 @@
 import re
 
 from ..body.skeleton import SIDES
-from ..facts import legs
-from ..facts.vocabulary import Facts, combined, is_of_arms, mirrored, part_and_side, slot_of
+from ..facts.vocabulary import Facts, combined, is_of_arms, is_of_legs, mirrored, part_and_side, slot_of
 
 _BREAK = re.compile(r"[,;:.+&/]| - |\b(?:and|with|while)\b")
 _SIDE_WORD = re.compile(r"\b(left|right|[lr][htf]?\b)")
@@ -21,7 +20,6 @@ _KINDRED = [
     )
 ]
 """Supports that one word may mean: sitting, kneeling and lying."""
-_OF_LEGS = {*legs.SIDED, *legs.CENTRAL}
 _REGIONS = {
     **dict.fromkeys(("upper_arm", "forearm", "elbow_at", "hand", "hands"), "arm"),
     **dict.fromkeys(("thigh", "shin", "knee_at", "foot", "feet", "knees", "step", "height"), "leg"),
@@ -61,7 +59,7 @@ def unheeded(facts: Facts, clauses: dict[str, Facts]) -> dict[str, Facts]:
         either = {*own, *(() if names_a_side(clause) else mirrored(own))}
         kindred = {support for kind in _KINDRED if kind & either for support in kind}
         # What legs do depends on what carries the body, so a clause about them means little alone.
-        telling = [fact for fact in either if fact in kindred or part_and_side(fact)[0] not in _OF_LEGS]
+        telling = [fact for fact in either if fact in kindred or not is_of_legs(fact)]
         if telling and not _NEGATION.search(clause) and (either | kindred).isdisjoint(facts):
             found[clause] = tuple(sorted(telling))
     return found

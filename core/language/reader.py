@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..body.rotations import Array
-from ..facts import legs
-from ..facts.vocabulary import FACTS, SLOTS, STANDING, Facts, combined, mirrored, part_and_side, slot_of
+from ..facts.vocabulary import FACTS, SLOTS, STANDING, Facts, combined, is_of_legs, mirrored, slot_of
 from ..runtime import Runtime
 from ..runtime.header import mismatched
 from . import clauses
@@ -155,5 +154,5 @@ def _likely(odds: _Odds, bar: float = 0) -> Facts:
 
 def _has_a_leading_leg(facts: Facts) -> bool:
     """And no tool in hand, which would make the mirror image left-handed."""
-    of_legs = [fact for fact in facts if part_and_side(fact)[0] in legs.SIDED | legs.CENTRAL]
+    of_legs = [fact for fact in facts if is_of_legs(fact)]
     return set(of_legs) != set(mirrored(of_legs)) and not any(fact.endswith("=grip") for fact in facts)
