@@ -12,10 +12,10 @@ from ...core.gradual import Gradual
 from ...core.rigs.armature import Armature
 from ...core.rigs.controls import Handling
 from ...core.rigs.fit import Fit
+from ...core.rigs.flesh import fitted_body
 from ...core.rigs.mapper import BoneMap, mapping
 from ...core.rigs.placing import Placer
 from ...core.rigs.skeleton import REQUIRED
-from ...core.transfer.volume import fitted_body
 from .probing import find_handling
 from .reading import read_armature, rest_matrices, rig_signature
 from .record import Record

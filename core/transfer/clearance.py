@@ -4,12 +4,12 @@ from itertools import product
 
 import numpy as np
 
+from ..body.hulls import gaps, rough_gaps
 from ..body.pose import Pose
 from ..body.rotations import Array, from_rotvec
 from ..body.skeleton import ROLES, sided
 from ..solver.rules import WORLD, Rules, direction
 from ..solver.solve import Term
-from .hulls import gaps, rough_gaps
 from .links import Links
 from .surface import PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, offsets_from
 from .terms import rules, weighted, yielding

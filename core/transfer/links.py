@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 
 from ..body.body import Body
+from ..body.hulls import gaps, rough_gaps
 from ..body.pose import Pose
 from ..body.rotations import Array, angle_between, dot, inverse, rotate
 from ..body.skeleton import FORWARD, INDEX, LEFT, SIDES, UP, other_side, sided
 from ..facts.vocabulary import Facts, slot_of
 from ..solver.rules import Rules, frames_of
-from .hulls import gaps, rough_gaps
 from .surface import ARM, HANDS, PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, offsets_from
 from .terms import fade, rules, weighted
 

@@ -5,11 +5,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ..body.body import CANONICAL, CAPSULE_JOINTS, CAPSULES, Body, Flesh
+from ..body.hulls import sphere
 from ..body.pose import Pose
 from ..body.rotations import Array, rotate
 from ..body.skeleton import HAND_SHAPES, INDEX, sided
 from ..solver.rules import TERMS, frames_of
-from .hulls import sphere
 
 POINTS = 80
 """Of each part."""

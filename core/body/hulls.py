@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..body.rotations import Array, cross, dot, unit
+from .rotations import Array, cross, dot, unit
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 

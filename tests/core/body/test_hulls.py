@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import nnls
 
+from posewright.core.body.hulls import gaps, outermost, rough_gaps, sphere
 from posewright.core.body.rotations import from_rotvec, length
-from posewright.core.transfer.hulls import gaps, outermost, rough_gaps, sphere
 
 BOX = np.array(list(product((-1, 1), repeat=3)), dtype=float)
 PAIR = np.array([(0, 1)])

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..body.body import CAPSULES, Body, Flesh
+from ..body.hulls import outermost
 from ..body.pose import Pose
 from ..body.rotations import Array, from_rotvec, inverse, length, rotate
 from ..body.skeleton import HAND_SHAPES, INDEX, ROLES, SIDES, TORSO
 from ..gradual import Gradual
-from ..rigs.armature import Skin
-from ..rigs.placing import Placer
-from .hulls import outermost
-from .surface import ARM, HANDS, LEG, PARTS, POINTS, ROOT_SHARE, TRUNK, capsule_flesh
+from ..transfer.surface import ARM, HANDS, LEG, PARTS, POINTS, ROOT_SHARE, TRUNK, capsule_flesh
+from .armature import Skin
+from .placing import Placer
 
 _WAISTLINES = np.array([0.22, 0.51, 0.76])
 """Where the trunk is cut, as shares of the way from the hip joints to the shoulder joints."""
