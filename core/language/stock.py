@@ -25,6 +25,14 @@ _SHA256 = {
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "posewright" / "all-MiniLM-L6-v2"
 
 
+def tokenizer_file() -> Path:
+    return folder() / TOKENIZER
+
+
+def word_vectors() -> np.ndarray:
+    return np.load(folder() / WORD_VECTORS, mmap_mode="r")
+
+
 def folder() -> Path:
     """A folder with the tokenizer and the word vectors. The first call of a pip install fetches them."""
     if BUNDLED.is_dir():

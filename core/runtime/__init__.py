@@ -2,7 +2,8 @@
 
 import os
 
-from .folder import SHIPPED, Network, Runtime
+from .digests import SHIPPED
+from .folder import Network, Runtime
 
 __all__ = ["SHIPPED", "Network", "Runtime"]
 

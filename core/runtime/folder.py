@@ -11,9 +11,8 @@ import numpy as np
 
 from ..body.rotations import Array
 from ..errors import PosewrightError
+from .digests import SHIPPED
 from .header import Header, mismatched
-
-SHIPPED = Path(__file__).parents[1] / "weights"
 
 
 class Backend(Protocol):

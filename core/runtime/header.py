@@ -37,9 +37,5 @@ class Header:
             raise mismatched(path) from error
 
 
-def damaged(path: Path) -> PosewrightError:
-    return PosewrightError(f"The weights in {path} are truncated or damaged: copy or install them again.")
-
-
 def mismatched(path: Path) -> PosewrightError:
     return PosewrightError(f"The weights in {path} belong to another network or another version of Posewright.")

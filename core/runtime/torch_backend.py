@@ -13,7 +13,8 @@ from google.protobuf.message import DecodeError
 
 from ..body.rotations import Array
 from ..errors import PosewrightError
-from .header import Header, damaged, mismatched
+from .digests import check, damaged
+from .header import Header, mismatched
 
 _GPU_FULL = ("out of memory", "ALLOC_FAILED")
 """A GPU that another program fills fails in the driver, cuBLAS or cuDNN, before torch's own allocator is asked."""
@@ -29,6 +30,7 @@ def load(path: Path) -> Any:
 
 
 def _parse(path: Path) -> onnx.ModelProto:
+    check(path)
     try:
         model = onnx.load(path, load_external_data=False)
     except DecodeError as error:

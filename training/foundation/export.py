@@ -15,6 +15,7 @@ from onnx import helper, numpy_helper
 
 from ...core.errors import PosewrightError
 from ...core.formats.files import replacing
+from ...core.runtime.digests import sealed
 from ...core.runtime.header import Header
 from .config import option
 
@@ -57,7 +58,7 @@ def export(
     )
     helper.set_model_props(model, header.metadata())
     with replacing(path) as draft:
-        draft.write_bytes(model.SerializeToString())
+        draft.write_bytes(sealed(model.SerializeToString()))
 
 
 def _simplified(model: onnx.ModelProto, weights: set[str]) -> onnx.ModelProto:

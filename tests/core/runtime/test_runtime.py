@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +12,8 @@ import torch
 from posewright.core.errors import PosewrightError
 from posewright.core.networks.wgan import Generator
 from posewright.core.runtime import SHIPPED, Runtime
+from posewright.core.runtime.digests import sealed
+from posewright.core.runtime.onnx_backend import thread_count
 from posewright.core.runtime.torch_backend import load
 from posewright.training.foundation.export import export
 
@@ -57,8 +62,8 @@ def test_a_users_folder_falls_back_on_the_shipped_networks(exported):
         (lambda content: b"", "truncated"),
         (lambda content: content[: len(content) // 2], "truncated"),
         (lambda content: b"version https://git-lfs.github.com/spec/v1\n", "truncated"),
-        (lambda content: content.replace(b'"format": 1', b'"format": 7'), "have format 7"),
-        (lambda content: content.replace(b"posewright", b"otherthing"), "another network"),
+        (lambda content: sealed(content.replace(b'"format": 1', b'"format": 7')), "have format 7"),
+        (lambda content: sealed(content.replace(b"posewright", b"otherthing")), "another network"),
         (lambda content: (SHIPPED / "lifter.onnx").read_bytes(), "another network"),
         (lambda content: (SHIPPED / "wgan.onnx").read_bytes(), "another network"),
     ],
@@ -95,6 +100,30 @@ def test_running_out_of_gpu_memory_is_a_plain_error_and_the_next_call_works(expo
         patch.setattr(Generator, "forward", exhausted)
         network(**INPUTS)
     assert network(**INPUTS).shape == (5, 17, 64, 64)
+
+
+@pytest.mark.parametrize(
+    ("variable", "threads"), [("2", 2), ("2,1", 2), (" 3 , 2", 3), ("64", 4), ("", 4), ("0", 4), ("-1", 4), ("all", 4)]
+)
+def test_threads_follow_openmps_variable_within_the_allowed_cores(monkeypatch, variable, threads):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {4, 5, 6, 7}, raising=False)
+    monkeypatch.setenv("OMP_NUM_THREADS", variable)
+    assert thread_count() == threads
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_no_thread_leaves_the_cores_that_the_process_was_given():
+    core = min(os.sched_getaffinity(0))
+    script = f"""
+import os
+os.sched_setaffinity(0, [{core}])
+os.environ.pop("OMP_NUM_THREADS", None)
+import numpy, posewright.core.runtime
+lifter = posewright.core.runtime.Runtime(device="cpu").network("lifter")
+lifter(keypoints=numpy.ones((64, 17, 3)))
+print(*set().union(*(os.sched_getaffinity(int(thread)) for thread in os.listdir("/proc/self/task"))))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == [str(core)]
 
 
 def test_the_shipped_weights_fit_their_budget():
