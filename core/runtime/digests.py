@@ -29,6 +29,11 @@ def digest(content: bytes | memoryview) -> str:
     return f"{zlib.crc32(content):08x}"
 
 
+def of_file(path: Path) -> str:
+    with _mapped(path) as content:
+        return digest(content)
+
+
 def sealed(model: bytes) -> bytes:
     """A serialised ONNX model that ends in its own digest."""
     return model + _SEAL_START + digest(model).encode()

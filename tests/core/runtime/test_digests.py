@@ -7,7 +7,7 @@ import pytest
 
 from posewright.core.errors import PosewrightError
 from posewright.core.runtime import SHIPPED, Runtime
-from posewright.core.runtime.digests import check, digest, sealed
+from posewright.core.runtime.digests import check, digest, of_file, sealed
 
 LIFTER = (SHIPPED / "lifter.onnx").read_bytes()
 RELEASED = Path(__file__).parents[2] / "released/0.1.0/model/flow.onnx"
@@ -71,6 +71,7 @@ def test_retrained_weights_of_the_shipped_size_are_not_taken_for_damaged_ones(tm
 
 def test_a_file_is_held_to_the_digest_that_is_given_for_it(tmp_path):
     (path := tmp_path / "words.bin").write_bytes(b"123456789")
+    assert of_file(path) == "cbf43926"
     check(path, "cbf43926")
     with pytest.raises(PosewrightError, match="damaged"):
         check(path, "cbf43927")
