@@ -52,7 +52,7 @@ CAPSULE_JOINTS = np.array([INDEX[str(capsule[0])] for capsule in _CAPSULES.value
 
 @dataclass(frozen=True, eq=False)
 class Flesh:
-    """The outermost points of a character's own mesh in the T-pose, for each part in `core.transfer.surface`."""
+    """The outermost points of a character's own mesh in the T-pose, for each part in `parts`."""
 
     points: Array
     """(parts, n, 3)"""

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..body.body import CAPSULES, Body, Flesh
 from ..body.hulls import outermost
+from ..body.parts import ARM, HANDS, LEG, PARTS, POINTS, ROOT_SHARE, TRUNK, capsule_flesh
 from ..body.pose import Pose
 from ..body.rotations import Array, from_rotvec, inverse, length, rotate
 from ..body.skeleton import HAND_SHAPES, INDEX, ROLES, SIDES, TORSO
 from ..gradual import Gradual
-from ..transfer.surface import ARM, HANDS, LEG, PARTS, POINTS, ROOT_SHARE, TRUNK, capsule_flesh
 from .armature import Skin
 from .placing import Placer
 

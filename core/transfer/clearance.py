@@ -5,13 +5,14 @@ from itertools import product
 import numpy as np
 
 from ..body.hulls import gaps, rough_gaps
+from ..body.parts import PART_JOINTS, PARTS, TRUNK
 from ..body.pose import Pose
 from ..body.rotations import Array, from_rotvec
 from ..body.skeleton import ROLES, sided
 from ..solver.rules import WORLD, Rules, direction
 from ..solver.solve import Term
 from .links import Links
-from .surface import PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, offsets_from
+from .surface import Surface, fixed_to, offsets_from
 from .terms import rules, weighted, yielding
 
 _ARM, _LEG = ("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot")

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..body.parts import PART_JOINTS, PARTS, TRUNK
 from ..body.pose import Pose
 from ..body.rotations import Array
 from ..body.skeleton import FORWARD, INDEX, LEFT, ROLES, SIDES, UP, sided
@@ -12,7 +13,7 @@ from ..facts.vocabulary import AIRBORNE, SEATS, Facts, slot_of
 from ..solver.physics import physics_of
 from ..solver.rules import TERMS, WORLD, Rules, direction, frames_of
 from .links import TOUCHING
-from .surface import PART_JOINTS, PARTS, TRUNK, Surface, fixed_to
+from .surface import Surface, fixed_to
 from .terms import fade, rules, weighted, yielding
 
 # The places that a body rests on: their parts, and how hard they pull towards the floor.

@@ -7,12 +7,13 @@ import numpy as np
 
 from ..body.body import Body
 from ..body.hulls import gaps, rough_gaps
+from ..body.parts import ARM, HANDS, PART_JOINTS, PARTS, TRUNK
 from ..body.pose import Pose
 from ..body.rotations import Array, angle_between, dot, inverse, rotate
 from ..body.skeleton import FORWARD, INDEX, LEFT, SIDES, UP, other_side, sided
 from ..facts.vocabulary import Facts, slot_of
 from ..solver.rules import Rules, frames_of
-from .surface import ARM, HANDS, PART_JOINTS, PARTS, TRUNK, Surface, fixed_to, offsets_from
+from .surface import Surface, fixed_to, offsets_from
 from .terms import fade, rules, weighted
 
 # Gaps in metres on the canonical body: up to the first it fully counts, and from the second not at all.

@@ -4,27 +4,12 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..body.body import CANONICAL, CAPSULE_JOINTS, CAPSULES, Body, Flesh
-from ..body.hulls import sphere
+from ..body.body import CANONICAL, Body
+from ..body.parts import HANDS, capsule_flesh
 from ..body.pose import Pose
 from ..body.rotations import Array, rotate
-from ..body.skeleton import HAND_SHAPES, INDEX, sided
+from ..body.skeleton import HAND_SHAPES, INDEX
 from ..solver.rules import TERMS, frames_of
-
-POINTS = 80
-"""Of each part."""
-ROOT_SHARE = 0.45
-"""This much of an upper arm is the shoulder, and of a thigh the haunch: they merge with the trunk."""
-TRUNK = ("pelvis", "belly", "ribs", "chest")
-ARM, LEG = ("shoulder", "upper_arm", "forearm", "hand"), ("haunch", "thigh", "shin", "foot", "toe")
-_CUT_FROM = {"shoulder": "upper_arm", "haunch": "thigh"}
-
-
-PARTS = {name: index for index, name in enumerate([*TRUNK, "neck", "head", *sided(*ARM, *LEG)])}
-HANDS = [PARTS[name] for name in sided("hand")]
-_CAPSULES = [CAPSULES[_CUT_FROM.get(name[:-2], name[:-2]) + name[-2:]] for name in PARTS]
-PART_JOINTS = CAPSULE_JOINTS[_CAPSULES]
-"""The joint that carries most of each part."""
 
 Hands = tuple[str, str]
 RELAXED = ("relaxed", "relaxed")
@@ -64,18 +49,6 @@ class Surface:
 
 
 surface_of = lru_cache(maxsize=4)(Surface)
-
-
-def capsule_flesh(body: Body) -> Flesh:
-    ends = body.ends[_CAPSULES]
-    for root, limb in _CUT_FROM.items():
-        roots, limbs = ([PARTS[name] for name in sided(part)] for part in (root, limb))
-        ends[roots, 1] = ends[limbs, 0] = ends[roots, 0] + ROOT_SHARE * (ends[roots, 1] - ends[roots, 0])
-    directions = sphere(POINTS)
-    far_end = (ends[:, 1] - ends[:, 0]) @ directions.T > 0
-    points = np.where(far_end[..., None], ends[:, 1:], ends[:, :1]) + body.radii[_CAPSULES, None, None] * directions
-    joints = np.broadcast_to(PART_JOINTS[:, None, None], (*points.shape[:2], 1))
-    return Flesh(points, joints, np.ones(joints.shape), np.stack([points[HANDS]] * len(HAND_SHAPES)))
 
 
 def fixed_to(joints: Array, offsets: Array, is_point: bool = True) -> Array:

@@ -7,12 +7,12 @@ from posewright.benchmarks.transfer.mesh import Skin, Snapshot
 from posewright.blender_addon.mannequin import Proportions, add_mannequin
 from posewright.blender_addon.rig import Character
 from posewright.core.body.body import CANONICAL, CAPSULES
+from posewright.core.body.parts import PARTS
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import from_rotvec
 from posewright.core.body.skeleton import HAND_SHAPES, ROLES
 from posewright.core.request import Target
 from posewright.core.transfer.adaptation import adapt
-from posewright.core.transfer.surface import PARTS
 
 ARMS_DOWN = {"upper_arm.L": (0, 80, 0), "upper_arm.R": (0, -80, 0)}
 POSES = {
