@@ -1,5 +1,6 @@
 """Pose assets for Blender's pose library."""
 
+import gzip
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
     from PIL import Image
 
 PREVIEW_SIZE = 256
+
+_ASSET_FILE_FLAG = 1 << 29
+"""Blender's `G_FILE_ASSET_EDIT_FILE`: the file holds one asset alone, so Blender may rewrite or delete it."""
+_FLAGS_OFFSET = 48
+"""Of `fileflags`, in bytes from the start of the `FileGlobal` block's data."""
 
 
 def create(
@@ -50,10 +56,19 @@ def move_to_library(action: bpy.types.Action, folder: Path) -> Path:
     path = next(path for name in names if not (path := folder / "Saved" / "Actions" / name).exists())
     try:
         with replacing(path) as draft:
-            bpy.data.libraries.write(str(draft), {action}, fake_user=True, compress=True)
+            bpy.data.libraries.write(str(draft), {action}, fake_user=True)
+            draft.write_bytes(gzip.compress(_flagged_as_asset_file(draft.read_bytes())))
     finally:
         bpy.data.actions.remove(action)
     return path
+
+
+def _flagged_as_asset_file(blend: bytes) -> bytes:
+    """Modify and Delete Pose Asset refuse a file without the flag, and Python has no call that sets it."""
+    block_header_size = 24 if blend.startswith(b"BLENDER-") else 32  # it grew in Blender 5.0
+    start = blend.index(b"GLOB") + block_header_size + _FLAGS_OFFSET
+    flags = int.from_bytes(blend[start : start + 4], "little") | _ASSET_FILE_FLAG
+    return blend[:start] + flags.to_bytes(4, "little") + blend[start + 4 :]
 
 
 def fill_preview(preview: bpy.types.ImagePreview, picture: "Image.Image") -> None:

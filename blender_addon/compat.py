@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -11,15 +10,40 @@ _HAS_SLOTS = bpy.app.version >= (4, 4)
 _POSE_SELECTS = bpy.app.version >= (5, 0)
 
 
-def fcurves_of(obj: bpy.types.ID) -> Sequence[bpy.types.FCurve]:
+Slot = Any
+"""The part of an action that animates one data-block. None before Blender 4.4, where the whole action does."""
+
+
+def fcurves_of(obj: bpy.types.ID) -> Any:
     """The curves of the object's active action that animate this object."""
     animation = obj.animation_data
-    if not animation or not animation.action:
-        return ()
+    return fcurves_in(animation.action, slot_of(animation)) if animation and animation.action else ()
+
+
+def fcurves_in(action: bpy.types.Action, slot: Slot) -> Any:
     if not _HAS_SLOTS:
-        return animation.action.fcurves
-    strips = (strip for layer in animation.action.layers for strip in layer.strips if animation.action_slot)
-    return next((bag.fcurves for strip in strips if (bag := strip.channelbag(animation.action_slot))), ())
+        return action.fcurves
+    strips = (strip for layer in action.layers for strip in layer.strips if slot)
+    return next((bag.fcurves for strip in strips if (bag := strip.channelbag(slot))), ())
+
+
+def slots_in(action: bpy.types.Action) -> list[Slot]:
+    return list(action.slots) if _HAS_SLOTS else [None]
+
+
+def slot_of(user: "bpy.types.AnimData | bpy.types.NlaStrip") -> Slot:
+    return user.action_slot if _HAS_SLOTS else None
+
+
+def same_slot(copy: bpy.types.Action, slot: Slot) -> Slot:
+    """A slot's counterpart in a copy of its action."""
+    return slot and copy.slots[slot.identifier]
+
+
+def assign(animation: bpy.types.AnimData, action: bpy.types.Action, slot: Slot) -> None:
+    animation.action = action
+    if slot:
+        animation.action_slot = slot
 
 
 def new_curves(action: bpy.types.Action, obj: bpy.types.Object) -> Any:

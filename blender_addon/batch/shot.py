@@ -47,7 +47,9 @@ def pose_shot(batch: Batch, shot: Shot) -> int:
         first = bpy.context.scene.frame_current if shot.frame is None else shot.frame
         rows = with_frames(rows, batch.count, first, shot.step)
     as_blend = bool(shot.out and shot.out.suffix.lower() == ".blend")
-    outcomes = Take(batch, shot.adapt, shot.step, shot.library, as_blend, size).run(batch.share(rows), characters)
+    outcomes = Take(batch, shot.adapt, shot.step, shot.library, as_blend, size, False).run(
+        batch.share(rows), characters
+    )
     records = [outcome.record for outcome in outcomes]
     posed = [record for record in records if record.status == "ok"]
 

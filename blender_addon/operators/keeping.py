@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 from ...core.errors import PosewrightError
 from .. import assets, keys
 from ..compat import selected_bones
+from ..frames import now
 from ..posing import selected_channels
 from ..rig import Character
 from ..settings import FRESH
@@ -26,7 +27,7 @@ class KeyPose(OnCharacter):
 
     def steps(self) -> Steps:
         character = yield from Character.studied(bpy.context.active_object)
-        self.warn(*keys.key(character.armature, character.channels(), bpy.context.scene.frame_current_final))
+        self.warn(*keys.key(character.armature, character.channels(), now()))
 
 
 def _libraries(_operator: object, context: bpy.types.Context, _text: str) -> list[str]:

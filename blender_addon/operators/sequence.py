@@ -1,7 +1,8 @@
 """Operators that turn several prompts into key poses."""
 
 import re
-from collections.abc import Collection, Generator, Iterator
+from bisect import bisect
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -13,12 +14,11 @@ from ...core.errors import PosewrightError
 from ...core.request import Result, draws
 from .. import history, keys
 from ..frames import keeping_unkeyed
-from ..rig.channels import Channel, Snapshot
+from ..keyer import Keyer, Keyframe
+from ..rig.channels import Snapshot
 from ..settings import Sampling, Sequencing
 from ..tasks import Steps, to_the_end
 from .base import PosingOperator, active_identity, request
-
-Values = dict[Channel, tuple[float, ...]]
 
 
 def marker_prompts(scene: bpy.types.Scene) -> list[tuple[int, str]]:
@@ -47,39 +47,57 @@ def timeline(prompts: list[tuple[int, str]], seed: int, inbetweens: int) -> dict
 class Keying(PosingOperator):
     """Base of the operators that key many frames."""
 
-    def key_poses(self, identity: int, results: dict[int, Result], breakdowns: Collection[int] = ()) -> Steps:
+    def key_poses(self, identity: int, results: dict[int, Result], wanted: dict[int, Draw] | None = None) -> Steps:
+        """`wanted` is the timeline of a sequence. The keys replace those that this operator set before."""
         armature = (yield from self.posing(identity)).character.armature
         warnings: list[str] = []
-        poses = yield from self._rehearse(identity, armature, results, warnings)
+        keyframes, bones = yield from self._rehearse(identity, armature, results, warnings)
+        if wanted:
+            keyframes = _labelled(keyframes, wanted)
+        keyer = Keyer(armature, maker="sequence" if wanted else "copy", partly=self.only_selected)
 
-        def keying() -> Iterator[float]:
-            keyed = {armature.pose.bones[bone] for values in poses.values() for bone, _ in values}
-            with keeping_unkeyed(but=keyed), keys.keying_many(armature) as key:
-                for frame, values in poses.items():
-                    yield 1.0
-                    _set(armature, values)
-                    warnings.extend(key(values, frame, "BREAKDOWN" if frame in breakdowns else ""))
+        def keying() -> Iterator[Any]:
+            warnings.extend((yield from keyer.keying(keyframes)))
+            with keeping_unkeyed(but={armature.pose.bones[bone] for bone in bones}):
+                pass  # the keyed bones now show their keys
 
         yield from to_the_end(keying())
-        self.report({"INFO"}, f"Keyed {len(poses)} poses from frame {min(poses)} to {max(poses)}.")
+        self.report({"INFO"}, f"Keyed {len(results)} poses from frame {min(results)} to {max(results)}.")
         self.warn(*warnings)
 
     def _rehearse(
         self, identity: int, armature: bpy.types.Object, results: dict[int, Result], warnings: list[str]
-    ) -> Generator[float | None, Any, dict[int, Values]]:
-        """Work out the controls' values at each frame, and leave the scene as it was: keys come last, all or none."""
-        before, poses = Snapshot(armature.pose.bones), dict[int, Values]()
+    ) -> Generator[float | None, Any, tuple[list[Keyframe], set[str]]]:
+        """The controls' values at each frame, and their bones. The scene stays as it was: keys come last."""
+        before = Snapshot(armature.pose.bones)
+        keyframes: list[Keyframe] = []
+        bones: set[str] = set()
         with keeping_unkeyed():
             for frame, result in results.items():
-                yield len(poses) / len(results)
+                yield len(keyframes) / len(results)
                 before.restore()
                 bpy.context.scene.frame_set(frame)
                 posing = yield from self.posing(identity)
                 change = posing.change_to(result)
-                yield len(poses) / len(results)
-                poses[frame] = _get(armature, posing.write(change))
+                yield len(keyframes) / len(results)
+                channels = posing.write(change)
+                keyframes.append(Keyframe.of(armature, channels, frame))
+                bones.update(bone for bone, _ in channels)
                 warnings += posing.warnings(change)
-        return poses
+        return keyframes, bones
+
+
+def _labelled(keyframes: list[Keyframe], wanted: dict[int, Draw]) -> list[Keyframe]:
+    """Key poses with their prompts, and breakdowns with the key poses around them."""
+    key_frames = [frame for frame, draw in wanted.items() if not draw.towards]
+    labelled = []
+    for keyframe, (frame, draw) in zip(keyframes, wanted.items(), strict=True):
+        if draw.towards:
+            after = bisect(key_frames, frame)
+            labelled.append(replace(keyframe, between=(key_frames[after - 1], key_frames[after])))
+        else:
+            labelled.append(replace(keyframe, prompt=draw.prompt))
+    return labelled
 
 
 class Sequence(Sampling, Sequencing, Keying):
@@ -94,7 +112,7 @@ class Sequence(Sampling, Sequencing, Keying):
         keys.check_keyable(posing.character.armature)
         results = yield request([posing.conditioned(draw) for draw in wanted.values()], self.engine, posing.target)
         poses, breakdowns = dict(zip(wanted, results, strict=True)), {f for f, draw in wanted.items() if draw.towards}
-        yield from self.key_poses(identity, poses, breakdowns)
+        yield from self.key_poses(identity, poses, wanted)
         for frame in sorted(poses.keys() - breakdowns):
             history.remember(bpy.context.scene.posewright, poses[frame].generated, frame)
             self.warn(*(f"Frame {frame}: {warning}" for warning in poses[frame].generated.warnings))
@@ -112,15 +130,6 @@ class Sequence(Sampling, Sequencing, Keying):
     def draw_source(self, layout: bpy.types.UILayout) -> None:
         for name in ("seed", "engine", "inbetweens"):
             layout.prop(self, name)
-
-
-def _get(armature: bpy.types.Object, channels: list[Channel]) -> Values:
-    return {(bone, name): tuple(getattr(armature.pose.bones[bone], name)) for bone, name in channels}
-
-
-def _set(armature: bpy.types.Object, values: Values) -> None:
-    for (bone, name), value in values.items():
-        setattr(armature.pose.bones[bone], name, value)
 
 
 class AddStep(bpy.types.Operator):
@@ -142,7 +151,7 @@ class AddStep(bpy.types.Operator):
 
 
 class RemoveStep(bpy.types.Operator):
-    """Remove the key pose from the list. Keys that it has made stay"""
+    """Remove the key pose from the list. Its keys stay until the sequence is keyed again"""
 
     bl_idname = "posewright.remove_step"
     bl_label = "Remove Key Pose"

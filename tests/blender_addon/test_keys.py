@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
 from PIL import Image
 
-from posewright.blender_addon import assets, keys
+from posewright.blender_addon import assets, curves, keys
 from posewright.blender_addon.compat import fcurves_of
+from posewright.blender_addon.keyer import Keyer, Keyframe
 from posewright.blender_addon.mannequin import add_mannequin
 from posewright.core.errors import PosewrightError
+from posewright.core.gradual import finished
 
 HEAD = [("head", "rotation_quaternion"), ("head", "location")]
 
@@ -151,14 +155,23 @@ def test_a_pose_asset_brings_the_pose_back(armature, tmp_path):
     assert loaded.actions[0].preview.image_pixels_float[:8] == (0, 0, 1, 1, 1, 0, 0, 1)
 
 
+@pytest.mark.skipif(bpy.app.version < (4, 4), reason="Blender edits pose assets from 4.4")
+def test_blender_takes_a_saved_asset_for_one_that_it_may_modify_and_delete(armature, tmp_path):
+    path = assets.move_to_library(assets.create(armature, HEAD, "Nod"), tmp_path)
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    with pytest.raises(RuntimeError, match="managed by the asset system"):
+        bpy.ops.wm.save_mainfile()
+
+
 def test_long_curves_get_the_keys_that_blender_would_give_them(empty_scene, monkeypatch):
     def curves_after_keying(long):
-        monkeypatch.setattr(keys, "_LONG", long)
-        armature, random = add_mannequin(), np.random.default_rng(0)
-        with keys.keying_many(armature) as key:
-            for frame in (*range(0, 40, 4), 18, 8, -5):
-                armature.pose.bones["hips"].location = random.normal(size=3)
-                key([("hips", "location")], frame, "BREAKDOWN" if frame == 18 else "")
+        monkeypatch.setattr(curves, "_LONG", long)
+        armature, random, keyframes = add_mannequin(), np.random.default_rng(0), []
+        for frame in (*range(0, 40, 4), 18, 8, -5):
+            armature.pose.bones["hips"].location = random.normal(size=3)
+            keyframe = Keyframe.of(armature, [("hips", "location")], frame)
+            keyframes.append(replace(keyframe, between=(16, 20) if frame == 18 else None))
+        finished(Keyer(armature).keying(keyframes))
         points = [point for curve in fcurves_of(armature) for point in curve.keyframe_points]
         styles = [(point.type, point.interpolation, point.handle_left_type) for point in points]
         return styles, [(*point.co, *point.handle_left, *point.handle_right) for point in points]

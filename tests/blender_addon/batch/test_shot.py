@@ -129,6 +129,51 @@ def test_keys_do_not_hide_the_strips_at_other_frames(folder):
     assert np.abs(scrub(folder / "out.blend", [101, 102]) - wanted).max() < 1e-4
 
 
+def animated_mannequin(folder):
+    assert pose(*PROMPTS[:2], "--step=19", "--out=in.blend") == 0
+    scene_file.load(folder / "in.blend")
+    return armature().animation_data
+
+
+@pytest.mark.parametrize("state", ["stretched", "baked", "combined"])
+def test_a_row_that_is_ok_plays(folder, state):
+    wanted = from_operator(PROMPTS[2:])[0]
+    animation = animated_mannequin(folder)
+    if state == "stretched":
+        bpy.context.scene.render.frame_map_new = 200
+    elif state == "baked":
+        for curve in fcurves_of(armature()):
+            curve.convert_to_samples(1, 20)
+    else:
+        animation.nla_tracks.new().strips.new("Base", 1, animation.action)
+        animation.action, animation.action_blend_type = None, "COMBINE"
+    assert pose(PROMPTS[2], f"--character={save(folder / 'in.blend')}", "--frame=10", "--out=out.blend") == 0
+    assert np.abs(scrub(folder / "out.blend", [13, 10])[1] - wanted).max() < 1e-3
+
+
+@pytest.mark.parametrize("state", ["soloed", "locked", "muted"])
+def test_a_row_that_would_not_play_fails(folder, capsys, state):
+    animation = animated_mannequin(folder)
+    if state == "soloed":
+        animation.nla_tracks.new().is_solo = True
+    else:
+        setattr(fcurves_of(armature())[1], {"locked": "lock", "muted": "mute"}[state], True)
+    assert pose(PROMPTS[2], f"--character={save(folder / 'in.blend')}", "--frame=10", "--out=out.blend") == 1
+    assert f"is {state}" in capsys.readouterr().err
+    assert not (folder / "out.blend").exists()
+
+
+def test_only_the_rows_that_would_not_play_fail(folder):
+    wanted = from_operator(PROMPTS[2:])[0]
+    animated_mannequin(folder)
+    held = fcurves_of(armature())[1].modifiers.new("STEPPED")
+    held.frame_step, held.frame_offset = 4, 1
+    arguments = f"--character={save(folder / 'in.blend')}", "--frame=5", "--step=5", "--out=out.blend"
+    assert pose(PROMPTS[2], PROMPTS[1], *arguments) == 1
+    assert np.abs(scrub(folder / "out.blend", [5])[0] - wanted).max() < 1e-3
+    assert {point.co.x for curve in fcurves_of(armature()) for point in curve.keyframe_points} == {1, 5, 20}
+
+
 @pytest.mark.parametrize("name", ["shot.glb", "shot.gltf", "shot.fbx"])
 def test_exported_files_hold_the_poses(folder, name):
     assert pose(*PROMPTS, "--out", "shot.blend") == pose(*PROMPTS, "--out", name) == 0
