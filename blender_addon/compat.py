@@ -1,6 +1,7 @@
 """Everything that differs between Blender 4.2, 4.5 and 5."""
 
 import os
+import re
 import sys
 from typing import Any
 
@@ -55,9 +56,28 @@ def new_curves(action: bpy.types.Action, obj: bpy.types.Object) -> Any:
     return strip.channelbag(action.slots.new("OBJECT", obj.name), ensure=True)
 
 
-def import_fbx(path: str) -> None:
+def is_made_for(action: bpy.types.Action, slot: Slot, owner: bpy.types.ID) -> bool:
+    """Going by names: the slot's, or the start that the FBX importer gives to the action's before Blender 5.0."""
+    is_of_its_kind = (slot.target_id_type if slot else action.id_root) in (owner.id_type, "UNSPECIFIED")
+    names = {owner.name, owner.user.name} if owner.id_type == "KEY" else {owner.name}
+    return is_of_its_kind and not names.isdisjoint([slot and slot.name_display, action.name.partition("|")[0]])
+
+
+def import_fbx(path: str, first_frame: int) -> None:
     """With Blender's default importer. From 5.0 the older one fails on a file that has a lamp."""
-    (bpy.ops.wm.fbx_import if bpy.app.version >= (5, 0) else bpy.ops.import_scene.fbx)(filepath=path)
+    importer = bpy.ops.wm.fbx_import if bpy.app.version >= (5, 0) else bpy.ops.import_scene.fbx
+    importer(filepath=path, anim_offset=first_frame)
+
+
+def imported_clip_names(is_fbx: bool) -> dict[bpy.types.Action, str]:
+    """Older importers split a clip into an action for each object, and name those after both."""
+    if is_fbx and bpy.app.version < (5, 0):
+        takes = {action: action.name.partition("|")[2] for action in bpy.data.actions}
+        return {action: re.sub(r"\|[^|]*Layer ?\d*$", "", take) for action, take in takes.items()}
+    if is_fbx:
+        return {}
+    animations = (owner.animation_data for owner in (*bpy.data.objects, *bpy.data.shape_keys) if owner.animation_data)
+    return {strip.action: track.name for each in animations for track in each.nla_tracks for strip in track.strips}
 
 
 def leave_before_a_crash(code: int) -> None:

@@ -29,11 +29,16 @@ def solo_track(owner: bpy.types.ID) -> bpy.types.NlaTrack | None:
     return next((track for track in tracks if track.is_solo), None)
 
 
-def animated_paths(owner: bpy.types.ID) -> set[str]:
-    """What a change of frame sets, from the active action or from a strip."""
+def playing_curves(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
+    """Those of the active action and of the strips."""
     actions = {(strip.action, slot_of(strip)) for strip in playing_strips(owner)}
     sources = [fcurves_of(owner), *(fcurves_in(action, slot) for action, slot in actions)]
-    return {curve.data_path for curves in sources for curve in curves}
+    return [curve for curves in sources for curve in curves]
+
+
+def animated_paths(owner: bpy.types.ID) -> set[str]:
+    """What a change of frame sets."""
+    return {curve.data_path for curve in playing_curves(owner)}
 
 
 def is_layered(owner: bpy.types.ID) -> bool:

@@ -1,5 +1,6 @@
 """The `pose` command: rows become keys or pose assets on the characters of a scene."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,14 +10,15 @@ import bpy
 from ...core import limits
 from ...core.batch import Batch
 from ...core.errors import PosewrightError
-from ...core.formats import outputs, report
+from ...core.formats import gltf, outputs, report
 from ...core.formats.prompt_list import Row
 from .. import preferences, render
 from ..mannequin import add_mannequin
 from ..rig import Character
-from . import cast, scene_file
+from . import cast, losses, scene_file
+from .export import Export, Source
 from .plan import with_frames
-from .take import Take
+from .take import Outcome, Take
 
 
 @dataclass(frozen=True)
@@ -35,33 +37,38 @@ class Shot:
     report: Path | None = None
     overwrite: bool = False
 
+    @property
+    def exported(self) -> Path | None:
+        """`out`, unless it is a .blend."""
+        return self.out if self.out and self.out.suffix.lower() != ".blend" else None
+
 
 def pose_shot(batch: Batch, shot: Shot) -> int:
     """Returns the exit code."""
     _check(shot)
     size = outputs.tile_size(len(batch.share(batch.rows)) * batch.count) if shot.render else 0
     preferences.worker().start()
-    _open(shot)
+    source, lost = _open(shot)
     rows, characters = _cast(batch.rows, shot.armature)
     if not shot.library:
         first = bpy.context.scene.frame_current if shot.frame is None else shot.frame
         rows = with_frames(rows, batch.count, first, shot.step)
-    as_blend = bool(shot.out and shot.out.suffix.lower() == ".blend")
-    outcomes = Take(batch, shot.adapt, shot.step, shot.library, as_blend, size, False).run(
-        batch.share(rows), characters
-    )
+    armatures = [character.armature for character in characters.values()]
+    export = Export(shot.exported, source, armatures) if shot.exported else None
+    previews = bool(shot.out and not export)
+    take = Take(batch, shot.adapt, shot.step, shot.library, previews, size, as_clip=bool(export))
+    outcomes = take.run(batch.share(rows), characters)
     records = [outcome.record for outcome in outcomes]
-    posed = [record for record in records if record.status == "ok"]
+    posed = [outcome for outcome in outcomes if outcome.record.status == "ok"]
 
     if shot.out and posed:
-        _show_frames([record.frame for record in posed if record.frame is not None])
-        if as_blend and not bpy.context.scene.camera:
-            render.stage(characters[posed[0].armature].armature, characters[posed[0].armature].space)
-        if shot.library and not as_blend:
-            scene_file.as_clips(
-                [(characters[each.record.armature].armature, each.asset) for each in outcomes if each.asset]
-            )
-        scene_file.save(shot.out, shot.library)
+        with outputs.keeping_backup(shot.out):
+            if export:
+                lost |= _save_export(export, posed, characters)
+            else:
+                _save_blend(shot.out, posed, characters)
+        for sentence in losses.sentences(shot.out.name, lost):
+            print(sentence, file=sys.stderr)
     if shot.report:
         report.write(shot.report, records)
     if shot.render:
@@ -74,19 +81,61 @@ def _check(shot: Shot) -> None:
         raise PosewrightError("There is nothing to write: add --out, --render or --report.")
     limits.within("step", shot.step, 1, limits.FRAME)
     limits.within("frame", shot.frame or 0, -limits.FRAME, limits.FRAME)
+    _check_outputs(shot, [shot.prompts, shot.character, Path(bpy.data.filepath)])
+    if shot.character:
+        scene_file.check_character(shot.character)
+
+
+def _check_outputs(shot: Shot, inputs: Sequence[Path | None]) -> None:
     outputs.check(
         [(shot.out, scene_file.SAVE_SUFFIXES), (shot.render, outputs.PICTURE_SUFFIXES), (shot.report, report.SUFFIXES)],
-        [shot.prompts, shot.character, Path(bpy.data.filepath)],
+        inputs,
         shot.overwrite,
     )
 
 
-def _open(shot: Shot) -> None:
-    if shot.character:
+def _open(shot: Shot) -> tuple[Source, losses.Losses]:
+    """Also returns what is lost already. The files that the character needs count as inputs."""
+    source = Source()
+    lost: losses.Losses = {}
+    if shot.character and shot.exported:
+        source = Source.opened(shot.character, shot.exported)
+    elif shot.character:
         scene_file.load(shot.character)
     elif not bpy.data.filepath and not cast.armatures():
         scene_file.clear()
         add_mannequin()
+    _check_outputs(shot, scene_file.side_files())
+    if shot.character and shot.character.suffix.lower() in gltf.SUFFIXES:
+        original = source.bound.gltf if source.bound else gltf.Gltf.read(shot.character)
+        _check_outputs(shot, original.side_files)
+        if not source.bound:
+            lost = losses.of_extensions(original, keeps_shading=not shot.exported)
+    return source, lost
+
+
+def _save_export(export: Export, posed: list[Outcome], characters: dict[str, Character]) -> losses.Losses:
+    armatures = [characters[outcome.record.armature].armature for outcome in posed]
+    if frames := _frames(posed):
+        return export.save_keys(set(armatures), frames)
+    return export.save_library([(rig, outcome.asset) for rig, outcome in zip(armatures, posed, strict=True)])
+
+
+def _save_blend(path: Path, posed: list[Outcome], characters: dict[str, Character]) -> None:
+    """The file plays every key, opens on the first pose, and has a camera."""
+    scene = bpy.context.scene
+    if frames := _frames(posed):
+        scene.frame_start = min(scene.frame_start, *frames)
+        scene.frame_end = max(scene.frame_end, *frames)
+        scene.frame_set(frames[0])
+    if not scene.camera:
+        first = characters[posed[0].record.armature]
+        render.stage(first.armature, first.space)
+    scene_file.save_blend(path)
+
+
+def _frames(posed: list[Outcome]) -> list[int]:
+    return [outcome.record.frame for outcome in posed if outcome.record.frame is not None]
 
 
 def _cast(rows: Sequence[Row], default: str) -> tuple[list[Row], dict[str, Character]]:
@@ -104,14 +153,6 @@ def _cast(rows: Sequence[Row], default: str) -> tuple[list[Row], dict[str, Chara
             found[name] = name, str(error)
     rows = [replace(row, armature=found[row.armature][0], error=row.error or found[row.armature][1]) for row in rows]
     return rows, characters
-
-
-def _show_frames(frames: list[int]) -> None:
-    """Make the saved file play every key, and open on the first pose."""
-    scene = bpy.context.scene
-    if frames:
-        scene.frame_start, scene.frame_end = min(scene.frame_start, *frames), max(scene.frame_end, *frames)
-        scene.frame_set(frames[0])
 
 
 def _label(record: report.Record) -> str:

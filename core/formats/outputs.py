@@ -1,8 +1,13 @@
 """Where the commands write: the suffix chooses the format, and a path that cannot work is refused before any work."""
 
+import filecmp
 import math
+import shutil
+import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +16,8 @@ from ..body.pose import Pose
 from ..engines.draw import Generated
 from ..errors import PosewrightError
 from . import pose_file
-from .files import check_room, replacing, writing
+from .files import check_room, replacing, scratch, writing
+from .gltf import buffer_file
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,31 +38,46 @@ def check(outputs: Sequence[tuple[Path | None, Sequence[str]]], inputs: Sequence
         with writing(path):
             if path.is_dir():
                 raise PosewrightError(f"Cannot write {path}: it is a folder.")
-            if (
-                not overwrite
-                and path.exists()
-                and any(file and file.exists() and file.samefile(path) for file in inputs)
-            ):
-                raise PosewrightError(
-                    f"{path.name} is an input: choose another name, or add --overwrite to replace it."
-                )
+            for file in (*_with_side_file(path), _backup(path)):
+                if not overwrite and file.exists() and any(map(partial(_is_same_file, file), inputs)):
+                    raise PosewrightError(
+                        f"{file.name} is an input: choose another name, or add --overwrite to replace it."
+                    )
         check_room(path)
 
 
+@contextmanager
+def keeping_backup(path: Path) -> Iterator[None]:
+    """If the block changes the file, the old one stays beside it with a 1 after its name, as Blender keeps a .blend."""
+    old = [file for file in _with_side_file(path.resolve()) if file.is_file()]
+    if not old:
+        yield
+        return
+    with writing(path), scratch(old[0].parent) as folder:
+        copies = {file: Path(shutil.copy2(file, folder)) for file in old}
+        yield
+        if all(filecmp.cmp(file, copy, shallow=False) for file, copy in copies.items()):
+            return
+        for file, copy in copies.items():
+            copy.replace(_backup(file))
+            print(f"The earlier {file.name} is kept as {_backup(file).name}.", file=sys.stderr)
+
+
 def write_poses(path: Path, poses: Iterable[Generated], count: int) -> None:
-    if path.suffix.lower() == ".json":
-        pose_file.write(path, poses)
-    elif path.suffix.lower() == ".bvh":
-        from . import bvh
+    with keeping_backup(path):
+        if path.suffix.lower() == ".json":
+            pose_file.write(path, poses)
+        elif path.suffix.lower() == ".bvh":
+            from . import bvh
 
-        if frames := [pose.pose for pose in poses]:
-            with replacing(path) as draft:
-                bvh.write(draft, Pose.stack(frames))
-    else:
-        from .sketch import sketch
+            if frames := [pose.pose for pose in poses]:
+                with replacing(path) as draft:
+                    bvh.write(draft, Pose.stack(frames))
+        else:
+            from .sketch import sketch
 
-        size = tile_size(count)
-        write_sheet(path, [(sketch(pose.pose, size), pose.prompt) for pose in poses])
+            size = tile_size(count)
+            write_sheet(path, [(sketch(pose.pose, size), pose.prompt) for pose in poses])
 
 
 def tile_size(count: int) -> int:
@@ -73,6 +94,20 @@ def write_sheet(path: Path, labelled: Sequence[tuple["Image", str]]) -> None:
         pictures, labels = [picture for picture, _ in labelled], [_unaccented(label) for _, label in labelled]
         with replacing(path) as draft:
             (sheet(pictures, labels, _columns(len(labels))) if len(labels) > 1 else pictures[0]).save(draft)
+
+
+def _with_side_file(path: Path) -> list[Path]:
+    return [path, buffer_file(path.resolve())] if path.suffix.lower() == ".gltf" else [path]
+
+
+def _backup(path: Path) -> Path:
+    return path.with_name(f"{path.name}1")
+
+
+def _is_same_file(file: Path, other: Path | None) -> bool:
+    with suppress(OSError):  # a scene may name files that are gone, or out of reach
+        return other is not None and file.samefile(other)
+    return False
 
 
 def _unaccented(label: str) -> str:
