@@ -15,7 +15,6 @@ from pathlib import Path, PurePosixPath
 
 from .core.errors import PosewrightError
 from .core.formats.files import replacing
-from .core.language import stock
 
 ROOT = Path(__file__).parent
 PLATFORMS = {
@@ -74,11 +73,8 @@ def build(platform: str, pythons: Sequence[str], folder: Path) -> Path:
 
 
 def _files() -> dict[str, Path]:
-    """The package's own files, and the stock encoder's in the folder where it is looked for first."""
     own = [file for pattern in _SOURCES for file in sorted(ROOT.glob(pattern)) if file.is_file()]
-    files = {file.relative_to(ROOT).as_posix(): file for file in own if "__pycache__" not in file.parts}
-    bundled = stock.BUNDLED.relative_to(ROOT).as_posix()
-    return files | {f"{bundled}/{name}": stock.folder() / name for name in (stock.TOKENIZER, stock.WORD_VECTORS)}
+    return {file.relative_to(ROOT).as_posix(): file for file in own if "__pycache__" not in file.parts}
 
 
 def _download(platform: str, pythons: Sequence[str], folder: Path) -> list[Path]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..body.rotations import Array
-from ..runtime import Runtime
+from ..runtime import Runtime, digests
 from ..runtime.header import mismatched
 from .sentences import FILENAME, SentenceVectors
 
@@ -17,6 +17,7 @@ _AT_ONCE = 32
 class Wgan:
     def __init__(self, runtime: Runtime) -> None:
         self._generator = runtime.network("wgan")
+        digests.check(runtime.path(FILENAME), self._generator.notes.get("vectors_digest"))
         self.vectors = SentenceVectors(runtime.path(FILENAME))
         if "vectors" not in self._generator.notes:
             raise mismatched(self._generator.path)

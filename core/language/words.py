@@ -10,7 +10,6 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ..body.rotations import Array, unit
-from ..errors import PosewrightError
 from . import stock
 
 WIDTH = 384
@@ -19,14 +18,8 @@ MOST_TOKENS = 512
 
 class Words:
     def __init__(self) -> None:
-        folder = stock.folder()
-        try:
-            self.vectors = np.load(folder / stock.WORD_VECTORS, mmap_mode="r")
-            tokenizer: Any = Tokenizer.from_file(str(folder / stock.TOKENIZER))
-        except Exception as error:  # tokenizers raises nothing narrower
-            raise PosewrightError(
-                f"The sentence encoder in {folder} is damaged: delete it or install again."
-            ) from error
+        self.vectors = stock.word_vectors()
+        tokenizer: Any = Tokenizer.from_file(str(stock.tokenizer_file()))
         if hasattr(tokenizer, "compile"):  # 1.0 and later; Pythons with CUDA often have an earlier one
             tokenizer.padding = tokenizer.truncation = None
             tokenizer = tokenizer.compile()

@@ -14,8 +14,6 @@ from pathlib import Path
 from ..errors import PosewrightError
 
 SHIPPED = Path(__file__).parents[1] / "weights"
-_LISTED = SHIPPED / "digests.json"
-"""The digests of the shipped files that carry none themselves."""
 
 _SEAL_START = b"\x72\x11" + b"\x0a\x05crc32" + b"\x12\x08"
 """Protobuf for one more entry in an ONNX model's metadata, up to its value."""
@@ -32,6 +30,11 @@ def digest(content: bytes | memoryview) -> str:
 def of_file(path: Path) -> str:
     with _mapped(path) as content:
         return digest(content)
+
+
+def listed() -> dict[str, str]:
+    """By name, the digests of the shipped files that carry none themselves."""
+    return json.loads((SHIPPED / "digests.json").read_bytes())
 
 
 def sealed(model: bytes) -> bytes:
@@ -53,7 +56,7 @@ def damaged(path: Path) -> PosewrightError:
 def _is_whole(path: Path, content: memoryview) -> bool:
     if content[-_SEAL_SIZE:-_DIGITS] == _SEAL_START:
         return digest(content[:-_SEAL_SIZE]).encode() == content[-_DIGITS:]
-    if digest(content) == json.loads(_LISTED.read_bytes()).get(path.name):
+    if digest(content) == listed().get(path.name):
         return True
     # Models of release 0.1.0 have no digest, so only the marks of damage can tell.
     return not _has_lost_block(content) and not _is_mostly_shipped(path.name, content)

@@ -14,7 +14,7 @@ from .pipes import Child
 START_TIMEOUT = 20.0
 """Seconds for a Python to start."""
 SILENCE_TIMEOUT = 120.0
-"""Seconds between two results, which has to cover loading CUDA or the first download of the word vectors."""
+"""Seconds between two results, which has to cover loading CUDA."""
 
 
 class Worker:

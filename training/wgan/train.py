@@ -14,7 +14,7 @@ from ...core.engines.wgan import NOISE
 from ...core.errors import PosewrightError
 from ...core.formats.files import replacing
 from ...core.networks.wgan import Generator
-from ...core.runtime import SHIPPED
+from ...core.runtime import SHIPPED, digests
 from ..data.coco import People, read_people
 from ..foundation import Checkpoint, TrainConfig, fit, is_finished, option, to_batch
 from ..foundation.checkpoint import load_weights
@@ -149,4 +149,5 @@ def export_generator(generator: Generator, vectors: SentenceVectors, folder: Pat
     example = {"noise": torch.zeros(2, NOISE), "sentence": torch.zeros(2, vectors.dimension)}
     with replacing(folder / FILENAME) as draft:  # the two only work together, so neither is replaced alone
         vectors.save_for_reading(draft)
-        export(generator, folder / "wgan.onnx", example, notes={"vectors": vectors.fingerprint()})
+        notes = {"vectors": vectors.fingerprint(), "vectors_digest": digests.of_file(draft)}
+        export(generator, folder / "wgan.onnx", example, notes=notes)

@@ -75,10 +75,13 @@ def test_the_shipped_vectors_are_the_references(shared):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda content: b"", "not a fastText"),
+        (lambda content: b"", "damaged"),
+        (lambda content: b"some text", "not a fastText"),
         (lambda content: content[:5000], "truncated"),
         (lambda content: content[:-4000], "truncated"),
-        (lambda content: content[:-12_000_016] + bytes(12_000_000) + content[-16:], "another network"),
+        (lambda content: content[:-12_000_016] + bytes(12_000_000) + content[-16:], "damaged"),
+        (lambda content: content[:-5000] + b"x" + content[-4999:], "damaged"),
+        (lambda content: content[:-12_000_016] + content[-12_000_012:-12] + content[-16:], "another network"),
     ],
 )
 def test_bad_word_vectors_are_named(tmp_path, spoil, message):
