@@ -11,6 +11,8 @@ from . import bootstrap
 from .messages import MARK, Failure, decode, encode
 from .pipes import Child
 
+LIBRARIES = Path(__file__).parents[2] / "libraries"
+"""Where the extension has the packages that only the worker imports, in a folder for each ABI tag of their wheels."""
 START_TIMEOUT = 20.0
 """Seconds for a Python to start."""
 SILENCE_TIMEOUT = 120.0
@@ -63,7 +65,8 @@ class Worker:
         self.close()
         script = str(Path(__file__).with_name("bootstrap.py"))
         # Blender adds an extension's wheels to its own path alone, so our own Python is given that path.
-        own = [sys.executable, "-I", script, *map(str, sys.path)]
+        # Our libraries come first, whatever versions other extensions have put there.
+        own = [sys.executable, "-I", script, *map(str, [*_library_folders(), *sys.path])]
         try:
             self._child, self._greeted = Child([self.python, "-E", script] if self.python else own), False
         except OSError as error:
@@ -123,6 +126,11 @@ class Worker:
 
     def _unfit(self, reason: str) -> PosewrightError:
         return PosewrightError(f"The worker cannot run on the Python at {self.python or sys.executable}: {reason}.")
+
+
+def _library_folders() -> list[Path]:
+    abis = (f"cp{sys.version_info.major}{sys.version_info.minor}", "abi3", "none")
+    return [LIBRARIES / abi for abi in abis if (LIBRARIES / abi).is_dir()]
 
 
 class Job:
