@@ -74,7 +74,7 @@ def _parser(model: str, device: str) -> argparse.ArgumentParser:
     add("--report", type=Path, metavar="FILE", help="what became of each row, as .csv or .json")
 
     lifting = command(lift)
-    lifting.add_argument("keypoints", type=Path, metavar="KEYPOINTS.json", help="COCO or OpenPose keypoints")
+    lifting.add_argument("keypoints", type=Path, metavar="KEYPOINTS.json", help="what a pose detector or editor wrote")
     for parsing in (generating, lifting):
         parsing.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .json, .bvh, .png or .jpg file")
     for parsing in (generating, posing, lifting):

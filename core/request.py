@@ -23,6 +23,8 @@ class Lift:
     keypoints: Array
     """(17, 3) x, y and confidence in COCO order, in pixels with y down. A missing joint has confidence zero."""
     name: str = ""
+    may_be_stretched: bool = False
+    """Whether x and y are shares of the sides of a picture whose size is unknown."""
 
 
 @dataclass(frozen=True, eq=False)

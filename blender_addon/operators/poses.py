@@ -106,10 +106,12 @@ class Apply(FromFile):
 
 
 class Lift(FromFile):
-    """Pose the active character from the 2D keypoints of a COCO or OpenPose file"""
+    """Pose the active character from the 2D keypoints that a pose detector or editor wrote"""
 
     bl_idname = "posewright.lift"
     bl_label = "Import Keypoints"
+
+    filter_glob: StringProperty(default="*.json;*.txt", options={"HIDDEN"})
 
     def origin(self) -> Source:
         people = keypoint_file.read(path := self.path())

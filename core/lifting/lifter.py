@@ -24,6 +24,9 @@ _NOISES, _SLACKS = (0.002, 0.01, 0.035), (0.006, 0.06, 0.4)
 """Metres. Exact keypoints bind the solver; noisy ones say little that the network has not used already."""
 TANGLED = 0.1
 """Keypoints that the guess misses by this many metres are hardly those of a person."""
+_ASPECT_RATIOS = (9 / 16, 2 / 3, 3 / 4, 1, 4 / 3, 3 / 2, 16 / 9)
+_SQUARE_BENEFIT = 0.8
+"""Keypoints stay as they are unless another format leaves less than this share of their miss."""
 _PARTS = {"left arm": "wrist.L", "right arm": "wrist.R", "left leg": "ankle.L", "right leg": "ankle.R"}
 
 
@@ -55,10 +58,10 @@ class Lifter:
         self._network = runtime.network("lifter")
 
     def lift(self, lifts: Sequence[Lift]) -> list[Generated]:
-        guess = self.guess(np.stack([lift.keypoints for lift in lifts]))
+        guess = self.guess(np.stack([self._in_proportion(lift) for lift in lifts]))
         poses = self.finish(guess)
         return [
-            Generated(poses[i], lift.name, seed=0, engine="lift", warnings=_warnings(guess.seen[i], guess.miss[i]))
+            Generated(poses[i], lift.name, seed=0, engine="lift", warnings=_warnings(lift, guess.miss[i]))
             for i, lift in enumerate(lifts)
         ]
 
@@ -85,12 +88,23 @@ class Lifter:
         settled = settle(upright, [()] * len(upright), extra=[_on_rays(guess, turn)], iterations=_ITERATIONS)
         return settled.grounded().centred()
 
+    def _in_proportion(self, lift: Lift) -> Array:
+        """The keypoints, in the picture format in which they look most like a person if the file gives none."""
+        if not lift.may_be_stretched:
+            return lift.keypoints
+        formats = np.stack([lift.keypoints * (ratio, 1, 1) for ratio in _ASPECT_RATIOS])
+        misses = self.guess(formats).miss * np.where(np.equal(_ASPECT_RATIOS, 1), _SQUARE_BENEFIT, 1)
+        return formats[misses.argmin()]
 
-def _warnings(seen: Array, miss: float) -> tuple[str, ...]:
+
+def _warnings(lift: Lift, miss: float) -> tuple[str, ...]:
+    seen = lift.keypoints[:, 2] > 0
     warnings = []
     if parts := [part for part, end in _PARTS.items() if not seen[KEYPOINTS[end]]]:
         listed = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
         warnings.append(f"The keypoints do not show all of the {listed}, so the rest was made up.")
+    if lift.may_be_stretched:
+        warnings.append("The file does not give the picture's width and height, so its proportions were estimated.")
     if miss > TANGLED:
         warnings.append("No human pose fits these keypoints well: check their order, and that y grows downward.")
     return tuple(warnings)

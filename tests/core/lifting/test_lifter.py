@@ -84,3 +84,10 @@ def test_nonsense_gives_a_finite_pose_with_a_warning_and_spares_its_batch(lifter
     assert all(np.isfinite(result.pose.joints()).all() for result in results)
     assert [any("No human pose" in text for text in result.warnings) for result in results[:9]] == [False] + [True] * 8
     assert results[0].pose.joints() == pytest.approx(lifted(lifter, picture(pose))[0].joints(), abs=1e-3)
+
+
+@pytest.mark.parametrize("size", [(1920, 1080), (1080, 1920), (1000, 1000), (1500, 1000)])
+def test_shares_of_a_picture_of_unknown_size_give_the_pose_of_its_pixels(lifter, pose, size):
+    (generated,) = lifter.lift([Lift(picture(pose) / (*size, 1), may_be_stretched=True)])
+    assert length(generated.pose.joints() - lifted(lifter, picture(pose))[0].joints()).max() < 0.001
+    assert "proportions were estimated" in generated.warnings[0]
