@@ -34,8 +34,6 @@ _HINGES = [
 _LONGEST_FLIGHT = 11
 """Frames. Whoever stays up longer is standing on something."""
 _SMALLEST_HOP = 0.04
-_TOLERATED = np.radians(30)
-"""Beyond a joint's limit."""
 
 
 def mend_elbows(clip: Pose) -> Pose:
@@ -56,9 +54,9 @@ def calibrated(poses: Pose) -> Pose:
     return follow_arms(_straightened(_evened(_levelled(_hinged(poses))))).centred()
 
 
-def sound(poses: Pose) -> Array:
-    """Which frames a person could hold."""
-    return _excess(poses).max((1, 2)) < _TOLERATED
+def degrees_past_limits(poses: Pose) -> Array:
+    """For each frame and joint."""
+    return np.degrees(_excess(poses).max(2))
 
 
 def support_height(clearance: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +40,7 @@ class Checkpoint:
             for name, tensor in state.items()
         }
         metadata = {"format": FORMAT, **{name: json.dumps(getattr(self, name)) for name in _DESCRIPTION}}
+        metadata["crc32"] = _digest(tensors)
         with replacing(self.run / FILENAME) as draft, draft.open("wb") as file:
             file.write(safetensors.torch.save(tensors, metadata))
             file.flush()
@@ -56,9 +58,13 @@ class Checkpoint:
                 metadata = file.metadata() or {}
                 if metadata.get("format") != FORMAT or not metadata.keys() >= set(_DESCRIPTION):
                     raise PosewrightError(f"{path} is not a checkpoint of this version of Posewright.")
-                for key in file.keys():  # noqa: SIM118 (not a dict)
-                    part, _, name = key.partition("/")
-                    parts.setdefault(part, {})[name] = file.get_tensor(key).clone()  # off the mapped file
+                keys = file.keys()
+                tensors = {key: file.get_tensor(key).clone() for key in keys}  # off the mapped file
+            if metadata.get("crc32") not in (None, _digest(tensors)):  # release 0.1.0 stored none
+                raise ValueError("another digest")
+            for key, tensor in tensors.items():
+                part, _, name = key.partition("/")
+                parts.setdefault(part, {})[name] = tensor
             checkpoint = cls(run=run, parts=parts, **{name: json.loads(metadata[name]) for name in _DESCRIPTION})
         except (safetensors.SafetensorError, ValueError) as error:
             raise PosewrightError(f"The checkpoint {path} is truncated or damaged.") from error
@@ -80,6 +86,13 @@ class Checkpoint:
             model.load_state_dict(self.parts[part])
         except (KeyError, RuntimeError) as error:
             raise PosewrightError(f"The checkpoint in {self.run} belongs to another network.") from error
+
+
+def _digest(tensors: Mapping[str, torch.Tensor]) -> str:
+    crc = 0
+    for name in sorted(tensors):
+        crc = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().data, crc)
+    return f"{crc:08x}"
 
 
 def load_weights(network: torch.nn.Module, path: Path) -> None:

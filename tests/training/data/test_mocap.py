@@ -60,6 +60,68 @@ def test_stills_that_differ_only_in_a_last_bone_are_no_duplicates(tmp_path):
     assert len(gather(tmp_path)) == 2
 
 
+def test_every_file_that_contributes_nothing_is_named_with_its_reason(source, capsys):
+    bvh.write(source / "owl.bvh", standing(6, head=(0, 0, 175)), 0.1)
+    bvh.write(source / "botched.bvh", standing(1, 60))
+    (source / "my clips.csv").write_text("clip,skip\nbotched,yes\nfast,no\n")
+    (source / "walk.fbx").write_text("")
+    assert gather(source).clip_names.tolist() == ["01_01", "05_01", "fast"]
+    assert {line for line in capsys.readouterr().err.splitlines() if line.startswith("Left out")} == {
+        "Left out 10_01.bvh: it repeats 01_01.",
+        "Left out botched.bvh: line 2 of my clips.csv says to skip it.",
+        "Left out copy.bvh: it repeats 05_01.",
+        "Left out owl.bvh: every frame is over 30 degrees past a joint's limit, most often that of head.",
+        "Left out walk.fbx: only .bvh files and .tar.xz archives are read.",
+    }
+
+
+def test_no_name_and_no_missing_original_loses_a_clip(tmp_path):
+    for number, name in enumerate(("104_01", "104_18", "second")):
+        bvh.write(tmp_path / f"{name}.bvh", standing(1, 30 + 20 * number))
+    (tmp_path / "clips.csv").write_text("clip,duplicate_of\nsecond,first\n")
+    assert gather(tmp_path).clip_names.tolist() == ["104_01", "104_18", "second"]
+
+
+def test_a_caption_goes_to_each_clip_of_its_name(tmp_path):
+    for folder, elbow in (("ann", 30), ("bob", 60)):
+        (tmp_path / folder).mkdir()
+        bvh.write(tmp_path / folder / "take.bvh", standing(1, elbow))
+    (tmp_path / "captions.csv").write_text("clip,text\ntake,waiting\n")
+    assert [caption.frames for caption in gather(tmp_path).captions] == [range(1), range(1, 2)]
+
+
+def looking(degrees):
+    return Pose.concatenate([standing(1, head=(0, 0, turn)) for turn in degrees])
+
+
+@pytest.mark.parametrize("rate", [24, 30, 120])
+@pytest.mark.parametrize("hold", [1, 2, 7])
+@pytest.mark.parametrize("turns", [[35, 45], [40, -10, 25, -30, 0, 10, -45], [-45, -15, 15, 45], [0, 8, -4, 6, -6]])
+def test_a_list_of_single_poses_keeps_each_once(tmp_path, rate, hold, turns):
+    bvh.write(tmp_path / "looks.bvh", looking(np.repeat(turns, hold)), 1 / rate)
+    ahead = gather(tmp_path).poses(slice(None)).rotations[:, INDEX["head"]] @ LEFT
+    np.testing.assert_allclose(np.degrees(np.arctan2(ahead[:, 1], ahead[:, 0])), turns, atol=0.1)
+
+
+@pytest.mark.parametrize("turns", [45 * np.sin(np.arange(60) / 4), np.random.default_rng(0).normal(size=60)])
+def test_a_motion_and_a_noisy_stillness_keep_ten_frames_a_second(tmp_path, turns):
+    bvh.write(tmp_path / "look.bvh", looking(turns), 1 / 30)
+    assert len(gather(tmp_path)) == 20
+
+
+def test_a_caption_between_two_kept_frames_gets_the_pose_that_is_shown_then(tmp_path):
+    bvh.write(tmp_path / "looks.bvh", looking(np.repeat([40, -40, 10], 30)))
+    bvh.write(tmp_path / "turn.bvh", looking(np.arange(30)))
+    (tmp_path / "captions.csv").write_text("clip,text,start_s,end_s\nlooks,a,1.4,1.6\nturn,b,.53,.56\nturn,c,2,3\n")
+    assert [(c.text, c.frames) for c in gather(tmp_path).captions] == [("a", range(1, 2)), ("b", range(8, 9))]
+
+
+def test_a_lost_pose_of_a_list_is_reported(tmp_path, capsys):
+    bvh.write(tmp_path / "looks.bvh", looking([40, -40, 175, 0]))
+    assert len(gather(tmp_path)) == 3
+    assert "Left out 1 of the 4 poses of looks.bvh" in capsys.readouterr().err
+
+
 def test_bad_sources_are_named(source):
     (source / "empty").mkdir()
     with pytest.raises(PosewrightError, match=r"no \.bvh files"):

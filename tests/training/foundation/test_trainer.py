@@ -98,8 +98,9 @@ def test_a_run_is_not_resumed_with_other_settings(unbroken):
         train(unbroken, seed=1)
 
 
-def test_a_damaged_checkpoint_is_named(unbroken, tmp_path):
-    (tmp_path / FILENAME).write_bytes((unbroken / FILENAME).read_bytes()[:-9])
+@pytest.mark.parametrize("ending", [b"", bytes(9)], ids=["cut", "zeroed"])
+def test_a_damaged_checkpoint_is_named(unbroken, tmp_path, ending):
+    (tmp_path / FILENAME).write_bytes((unbroken / FILENAME).read_bytes()[:-9] + ending)
     with pytest.raises(PosewrightError, match=f"{FILENAME} is truncated"):
         train(tmp_path)
 
