@@ -21,6 +21,7 @@ from ...core.body.pose import Pose
 from ...core.body.rotations import Array
 from ...core.errors import PosewrightError
 from ...core.formats import bvh
+from ...core.limits import one_line
 from ...core.rigs.armature import Posture
 from ...core.rigs.retarget import Retargeter
 from . import cleanup, sampling
@@ -49,7 +50,7 @@ class Clip:
 
     @property
     def name(self) -> str:
-        return self.path.stem
+        return _name(self.path)
 
     @property
     def performer(self) -> int | None:
@@ -88,22 +89,22 @@ class Source:
         first_with: dict[int, str] = {}
         for path, motion in tqdm(self._motions(), "Reading", unit=" clips", disable=None):
             content = hash(motion.frames.heads.tobytes() + motion.frames.turns.tobytes())
-            if path.stem in self._skipped:
-                self.leave_out(path, f"{self._skipped[path.stem]} says to skip it")
-            elif path.stem in self._repeats:
+            if _name(path) in self._skipped:
+                self.leave_out(path, f"{self._skipped[_name(path)]} says to skip it")
+            elif _name(path) in self._repeats:
                 repeats.append((path, motion))
             elif content in first_with:
                 self._merge(path, first_with[content])
             else:
-                first_with[content] = path.stem
+                first_with[content] = _name(path)
                 clips.append(self._clip(path, motion))
         names = {clip.name for clip in clips}
         for path, motion in repeats:
-            original = self.originals.get(self._repeats[path.stem], self._repeats[path.stem])
+            original = self.originals.get(self._repeats[_name(path)], self._repeats[_name(path)])
             if original in names:
                 self._merge(path, original)
             else:  # the table names a clip that this folder lacks
-                names.add(path.stem)
+                names.add(_name(path))
                 clips.append(self._clip(path, motion))
         return clips
 
@@ -115,7 +116,7 @@ class Source:
             print(f"Left out {', '.join(map(str, things))}: {reason}.", file=sys.stderr)
 
     def _merge(self, path: Path, original: str) -> None:
-        self.originals[path.stem] = original
+        self.originals[_name(path)] = original
         self.leave_out(path, f"it repeats {original}")
 
     def _clip(self, path: Path, motion: bvh.Motion) -> Clip:
@@ -127,7 +128,7 @@ class Source:
             poses, body = self._retargeter.read(motion.armature, postures)
         except PosewrightError as error:
             raise PosewrightError(f"{path.name} does not hold a humanoid: {error}.") from error
-        clearance = (poses.clearance(body) - self._floors.get(path.stem, 0)) * CANONICAL.leg_length / body.leg_length
+        clearance = (poses.clearance(body) - self._floors.get(_name(path), 0)) * CANONICAL.leg_length / body.leg_length
         support = cleanup.support_height(clearance) if stills is None else np.minimum(clearance, 0)
         times = start + motion.frame_time * frames
         ends = np.append(times[1:], start + motion.frame_time * len(motion))
@@ -162,6 +163,11 @@ class Source:
                         self.leave_out(path / inner, "only the .bvh files of an archive are read")
         except (tarfile.TarError, lzma.LZMAError, EOFError) as error:
             raise PosewrightError(f"The archive {self.folder / path} is truncated or damaged.") from error
+
+
+def _name(path: Path) -> str:
+    """As a table spells it: macOS stores a file name's accents apart from their letters."""
+    return one_line(path.stem)
 
 
 def _is_shown(path: Path) -> bool:

@@ -14,6 +14,7 @@ from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_quaternion, to_quaternion
 from ...core.body.skeleton import ROLES, UP
 from ...core.errors import PosewrightError
+from ...core.limits import one_line
 from ..foundation import option
 from . import cleanup
 from .arrays import load_arrays, save_arrays
@@ -158,7 +159,11 @@ def _captions(rows: list[Row], clips: list[Clip], originals: dict[str, str]) -> 
         seconds = row.number("start_s", 0), row.number("end_s", math.inf)
         names = {row.clip(), originals.get(row.clip(), "")}
         spans = [(start, clip.frames_between(*seconds)) for name in sorted(names) for start, clip in named[name]]
-        keys = [(row.text("text").encode(), start + span.start, start + span.stop) for start, span in spans if span]
+        keys = [
+            (one_line(row.text("text")).encode(), start + span.start, start + span.stop)
+            for start, span in spans
+            if span
+        ]
         if not keys:
             unused.append(row.place)
         elif row.text("text"):

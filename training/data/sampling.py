@@ -12,7 +12,8 @@ _HELD = 0.1
 _JITTER = 5
 """Degrees a frame that the noise of a capture stays below."""
 _LEAP = 25
-"""Degrees a frame that only the fastest motion keeps up."""
+_FEW = 12
+"""So few poses, so many degrees apart, are a list even if they are in order. More of them may be a sprint."""
 _ONWARD = 1.4
 """Two frames take a motion nearly twice as far as one does. They take unrelated poses no further."""
 
@@ -31,7 +32,8 @@ def single_poses(motion: Motion) -> Array | None:
     turns = motion.frames.turns[starts]
     step = np.median(_largest_turns(turns, 1))
     goes_on = len(starts) > 2 and np.median(_largest_turns(turns, 2)) > _ONWARD * step
-    return starts if step > (_LEAP if goes_on else _JITTER) else None
+    is_graded = step > _LEAP and len(starts) <= _FEW
+    return starts if is_graded or (step > _JITTER and not goes_on) else None
 
 
 def _stride(motion: Motion) -> int:

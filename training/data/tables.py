@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...core.errors import PosewrightError
 from ...core.formats.csv_records import read_lines, records
+from ...core.limits import one_line
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Row:
 
     def clip(self, column: str = "clip") -> str:
         """A clip is known by its file's name, with or without the suffix."""
-        name = self.text(column)
+        name = one_line(self.text(column))
         return name[:-4] if name.lower().endswith(".bvh") else name
 
     def number(self, column: str, default: float) -> float:

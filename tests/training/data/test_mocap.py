@@ -90,6 +90,12 @@ def test_a_caption_goes_to_each_clip_of_its_name(tmp_path):
     assert [caption.frames for caption in gather(tmp_path).captions] == [range(1), range(1, 2)]
 
 
+def test_a_caption_finds_its_clip_however_accents_and_spaces_are_stored(tmp_path):
+    bvh.write(tmp_path / "plie\u0301 1.bvh", standing(1))
+    (tmp_path / "captions.csv").write_text("clip,text\npli\u00e9\u00a01,knees\u00a0bent\n", "utf-8")
+    assert [caption.text for caption in gather(tmp_path).captions] == ["knees bent"]
+
+
 def looking(degrees):
     return Pose.concatenate([standing(1, head=(0, 0, turn)) for turn in degrees])
 
@@ -103,7 +109,10 @@ def test_a_list_of_single_poses_keeps_each_once(tmp_path, rate, hold, turns):
     np.testing.assert_allclose(np.degrees(np.arctan2(ahead[:, 1], ahead[:, 0])), turns, atol=0.1)
 
 
-@pytest.mark.parametrize("turns", [45 * np.sin(np.arange(60) / 4), np.random.default_rng(0).normal(size=60)])
+@pytest.mark.parametrize(
+    "turns",
+    [45 * np.sin(np.arange(60) / 4), 65 * np.sin(np.arange(60) / 1.6), np.random.default_rng(0).normal(size=60)],
+)
 def test_a_motion_and_a_noisy_stillness_keep_ten_frames_a_second(tmp_path, turns):
     bvh.write(tmp_path / "look.bvh", looking(turns), 1 / 30)
     assert len(gather(tmp_path)) == 20
