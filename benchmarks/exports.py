@@ -160,8 +160,10 @@ def _clips(path: Path, armature: str) -> dict[str, tuple[tuple[float, float], Ac
     names = {} if path.suffix == ".blend" else imported_clip_names(path.suffix == ".fbx")
     constraints = (constraint for rig in cast.armatures() for bone in rig.pose.bones for constraint in bone.constraints)
     mechanisms = {constraint.action for constraint in constraints if constraint.type == "ACTION"}
+    active = {rig.name: rig.animation_data.action for rig in cast.armatures() if rig.animation_data}
+    foreign = set(active.values()) - {active.get(armature)} if path.suffix == ".blend" else set()
     clips = {}
-    for action in set(bpy.data.actions) - mechanisms:
+    for action in set(bpy.data.actions) - mechanisms - foreign:
         name = names.get(action, action.name)
         for slot in slots_in(action):
             moves_bones = any(curve.data_path.startswith("pose.") for curve in fcurves_in(action, slot))

@@ -58,7 +58,7 @@ def new_curves(action: bpy.types.Action, obj: bpy.types.Object) -> Any:
 
 def is_made_for(action: bpy.types.Action, slot: Slot, owner: bpy.types.ID) -> bool:
     """Going by names: the slot's, or the start that the FBX importer gives to the action's before Blender 5.0."""
-    is_of_its_kind = (slot.target_id_type if slot else action.id_root) in (owner.id_type, "UNSPECIFIED")
+    is_of_its_kind = (slot.target_id_type if slot else action.id_root) in (owner.id_type, "UNSPECIFIED", "")
     names = {owner.name, owner.user.name} if owner.id_type == "KEY" else {owner.name}
     return is_of_its_kind and not names.isdisjoint([slot and slot.name_display, action.name.partition("|")[0]])
 

@@ -270,4 +270,6 @@ class Keyer:
 
 def are_alike(owner: bpy.types.ID, path: str, first: Array, second: Array) -> Array:
     """For each number at the path, whether the two values agree. A rotation may be spelled in either way."""
+    if np.array_equal(first, second):  # the usual case, and the sidebar asks at every redraw
+        return first == second
     return np.isclose(nearest_spelling(owner, path, first, second), second, _TOLERANCE, _TOLERANCE)

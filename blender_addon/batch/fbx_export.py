@@ -57,7 +57,7 @@ def expose_textures(material: bpy.types.Material) -> list[str]:
         tree.links.new(colour.outputs["Color"], shader.inputs["Base Color"])
     seen = (getattr(PrincipledBSDFWrapper(material), f"{name}_texture") for name in _TEXTURES)
     images = {texture.image for texture in seen if texture}
-    return [node.image.name for node in pictures if node.image not in images]
+    return [node.image.name for node in pictures if node.image not in images and node.image.size[0]]
 
 
 def _pictures_behind(socket: bpy.types.NodeSocket) -> list[bpy.types.ShaderNodeTexImage]:

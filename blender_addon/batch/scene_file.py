@@ -36,6 +36,7 @@ def load(path: Path, keep_timing: bool = False) -> None:
     with operating("open", path):
         if path.suffix.lower() == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path.absolute()))
+            leave_edit_mode()
         else:
             clear()
             import_fbx(str(path.absolute()), first_frame=0 if keep_timing else 1)
@@ -51,6 +52,12 @@ def import_gltf(path: Path, known_as: Path, frame_rate: int | None = None) -> No
 
 def clear() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
+
+
+def leave_edit_mode() -> None:
+    """A file opens in the mode that it was saved in, and nobody is there to leave it."""
+    if bpy.context.mode.startswith("EDIT"):
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def side_files() -> list[Path]:

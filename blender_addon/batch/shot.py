@@ -105,6 +105,8 @@ def _open(shot: Shot) -> tuple[Source, losses.Losses]:
     elif not bpy.data.filepath and not cast.armatures():
         scene_file.clear()
         add_mannequin()
+    else:
+        scene_file.leave_edit_mode()
     _check_outputs(shot, scene_file.side_files())
     if shot.character and shot.character.suffix.lower() in gltf.SUFFIXES:
         original = source.bound.gltf if source.bound else gltf.Gltf.read(shot.character)
@@ -127,6 +129,10 @@ def _save_blend(path: Path, posed: list[Outcome], characters: dict[str, Characte
     if frames := _frames(posed):
         scene.frame_start = min(scene.frame_start, *frames)
         scene.frame_end = max(scene.frame_end, *frames)
+        if min(frames) < scene.frame_start:  # only the preview range can be negative
+            scene.use_preview_range = True
+            scene.frame_preview_start = min(frames)
+            scene.frame_preview_end = scene.frame_end
         scene.frame_set(frames[0])
     if not scene.camera:
         first = characters[posed[0].record.armature]

@@ -229,6 +229,14 @@ def test_bad_rows_are_reported_and_the_others_still_pose_their_own_armatures(fol
     assert ann[2] < 0.35 < bob[2]
 
 
+def test_a_file_that_was_saved_in_edit_mode_is_posed_and_plays_its_negative_frames(folder):
+    add_mannequin()
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert pose(PROMPTS[0], f"--character={save(folder / 'in.blend')}", "--frame=-10", "--out=out.blend") == 0
+    assert scrub(folder / "out.blend", [-10])[0, 0, 2] < 0.35
+    assert (bpy.context.scene.use_preview_range, bpy.context.scene.frame_preview_start) == (True, -10)
+
+
 def test_shards_give_the_frames_and_poses_of_one_run(folder):
     for shard in "1/1", "1/2", "2/2":
         assert pose(*PROMPTS, "--count=2", "--shard", shard, "--out", f"{shard[::2]}.blend") == 0
