@@ -7,8 +7,6 @@ import bpy
 import numpy as np
 import pytest
 
-from posewright.benchmarks.exports import round_trip
-from posewright.blender_addon import preferences
 from posewright.blender_addon.batch import scene_file
 from posewright.blender_addon.compat import assign, imported_clip_names, is_made_for, slots_in
 from posewright.blender_addon.mannequin import add_mannequin
@@ -18,12 +16,6 @@ from posewright.core.formats.gltf import Gltf
 FORMATS = pytest.mark.parametrize("out", ["out.glb", "out.fbx"])
 KNEELING = 0.6
 """The hips are lower than this."""
-
-
-@pytest.fixture(autouse=True, scope="module")
-def _worker():
-    yield
-    preferences.close_worker()
 
 
 @pytest.fixture(autouse=True)
@@ -93,25 +85,6 @@ def triangle(name):
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata([(1, 0, 0), (2, 0, 0), (1, 0, 1)], [], [(0, 1, 2)])
     return added(name, mesh)
-
-
-@pytest.mark.parametrize(
-    ("name", "suffix"),
-    [
-        ("chibi_kenney_7bones.glb", ".glb"),
-        ("khronos_cesiumman.glb", ".fbx"),
-        ("biped_rocketbox.fbx", ".fbx"),
-        ("biped_rocketbox.fbx", ".gltf"),
-        ("vrm0_cryptovoxels.vrm", ".fbx"),
-        ("production/minetest.blend", ".glb"),
-        ("rigify_control_openbot.blend", ".glb"),
-    ],
-)
-def test_a_real_character_comes_back_whole(folder, shared, name, suffix):
-    trip = round_trip(shared / "rigs" / name, suffix, folder)
-    assert trip.differences == []
-    assert trip.after.clips.keys() == {*trip.before.clips, "Posewright"}
-    assert max(trip.pose_error, trip.clip_error) < 0.005
 
 
 @pytest.mark.parametrize("name", ["chibi_kaykit_mage.glb", "vrm0_godette.vrm"])

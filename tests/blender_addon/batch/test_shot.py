@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 
 import posewright
-from posewright.blender_addon import preferences
 from posewright.blender_addon.batch import scene_file
 from posewright.blender_addon.compat import fcurves_of
 from posewright.blender_addon.mannequin import add_mannequin
@@ -18,12 +17,6 @@ from posewright.blender_addon.rig import Character
 from posewright.cli import main
 
 PROMPTS = ["sitting on the floor", "both arms raised overhead", "kneeling"]
-
-
-@pytest.fixture(autouse=True, scope="module")
-def _worker():
-    yield
-    preferences.close_worker()
 
 
 @pytest.fixture(autouse=True)

@@ -82,3 +82,31 @@ def test_unkeyed_work_on_other_bones_survives_the_first_pose(figure, poses):
     ops.apply(filepath=poses, only_selected=True)
     ops.save_asset()
     assert figure.at("shin.L", "foot.R") == pytest.approx(legs, abs=1e-5)
+
+
+@pytest.mark.parametrize("blending", ["REPLACE", "COMBINE"])
+def test_a_sequence_plays_over_a_strip_and_leaves_nothing_of_its_earlier_take(figure, blending):
+    scene = bpy.context.scene
+    ops.generate(prompt="kneeling")
+    wanted = figure.at()
+    ops.generate(prompt="waving")
+    ops.key()
+    animation = figure.armature.animation_data
+    animation.nla_tracks.new().strips.new("Base", 1, animation.action)
+    animation.action, animation.action_blend_type = None, blending
+    scene.timeline_markers.new("jumping", frame=5)
+    last = scene.timeline_markers.new("kneeling")
+    for last.frame, inbetweens in (10, 1), (20, 0):
+        ops.sequence(source="MARKERS", inbetweens=inbetweens)
+    assert {point.co.x for curve in fcurves_of(figure.armature) for point in curve.keyframe_points} == {5, 20}
+    scene.frame_set(20)
+    assert figure.at() == pytest.approx(wanted, abs=0.005)
+
+
+def test_a_copy_at_another_step_replaces_the_earlier_one(mannequin, poses):
+    ops.apply(filepath=poses)
+    ops.add_mannequin()
+    for step in 2, 3:
+        ops.copy_pose(character=mannequin.armature.name, use_range=True, frame_start=1, frame_end=7, frame_step=step)
+    curves = fcurves_of(bpy.context.active_object)
+    assert {point.co.x for curve in curves for point in curve.keyframe_points} == {1, 4, 7}
