@@ -2,12 +2,19 @@
 
 
 def register() -> None:
-    from . import blender_addon
+    from .blender_addon import registration
 
-    blender_addon.register()
+    registration.register(_command)
 
 
 def unregister() -> None:
-    from . import blender_addon
+    from .blender_addon import registration
 
-    blender_addon.unregister()
+    registration.unregister()
+
+
+def _command(arguments: list[str], model: str, device: str) -> int:
+    """`blender -c posewright ...`"""
+    from . import cli
+
+    return cli.main(arguments, model, device)

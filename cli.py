@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from .core.batch import Batch, Progress
-from .core.engines.draw import Draw, Generated
 from .core.errors import PosewrightError
 from .core.formats import outputs, prompt_list
+from .core.generated import Generated
+from .core.jobs import Generate
 from .core.request import DEVICES, ENGINES, Request, Result
 
 _T = TypeVar("_T")
@@ -51,7 +52,7 @@ def _parser(model: str, device: str) -> argparse.ArgumentParser:
         add(
             "--candidates",
             type=int,
-            default=Draw.candidates,
+            default=Generate.candidates,
             metavar="K",
             help="each pose is the best of K (%(default)s)",
         )
@@ -189,6 +190,6 @@ def _run(request: Request) -> Iterable[Result]:
         return preferences.worker().stream(request)
     from .core import pipeline
 
-    if request.device == "auto" and len(request.sources) < _WORTH_A_GPU:
+    if request.device == "auto" and request.count < _WORTH_A_GPU:
         request = replace(request, device="cpu")
     return pipeline.run(request)

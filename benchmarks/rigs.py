@@ -19,15 +19,18 @@ import numpy as np
 from ..blender_addon.batch import scene_file
 from ..blender_addon.render import render
 from ..blender_addon.rig import Character
+from ..core import pipeline
 from ..core.body.pose import Pose
 from ..core.body.rotations import Array, angle_between, cross, length
 from ..core.body.skeleton import HAND_SHAPES, INDEX, SIDES, UP
 from ..core.errors import PosewrightError
 from ..core.formats.sketch import sheet
-from ..core.request import Target
+from ..core.generated import Generated
+from ..core.jobs import Apply
+from ..core.request import Options, Request
 from ..core.rigs.skeleton import LIMBS
+from ..core.scene import Scene
 from ..core.solver.angles import within_limits
-from ..core.transfer.adaptation import adapt
 
 RIGIFY_MODES = {"IK": (0, 0), "FK": (1, 1), "mixed": (1, 0)}
 """The IK_FK switch of the left limbs and of the right."""
@@ -174,7 +177,8 @@ def main() -> None:
             continue
         first, rows = time.perf_counter() - start, []
         for index in range(len(poses)):
-            pose = adapt(poses[index], Target(character.body, adapt=False))
+            job = Apply(Generated(poses[index], "", 0, ""))
+            pose = next(pipeline.run(Request([job], scene=Scene(character.body), options=Options(adapt=False)))).pose
             hands = ("relaxed", HAND_SHAPES[index % len(HAND_SHAPES)])
             bpy.context.view_layer.update()
             with counting_updates() as updates:

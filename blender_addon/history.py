@@ -7,9 +7,9 @@ import bpy
 import numpy as np
 from bpy.props import IntProperty, StringProperty
 
-from ..core.engines.draw import Generated
 from ..core.errors import PosewrightError
 from ..core.formats import pose_file
+from ..core.generated import Generated
 
 LENGTH = 200
 """The history forgets its oldest poses beyond this many."""

@@ -5,18 +5,11 @@ import sys
 
 import bpy
 
-from . import batch, copy_pose, operators, panels, preferences, settings, tasks, thumbnails
+from . import batch, operators, panels, preferences, tasks, thumbnails
 from .operators.mannequin import draw_in_add_menu
-from .rig import ui as rig_ui
+from .settings import stored
 
-_CLASSES = (
-    preferences.Preferences,
-    *settings.CLASSES,
-    *operators.CLASSES,
-    *panels.CLASSES,
-    *copy_pose.CLASSES,
-    *rig_ui.CLASSES,
-)
+_CLASSES = (preferences.Preferences, *stored.CLASSES, *operators.CLASSES, *panels.CLASSES)
 _HANDLERS = (
     (bpy.app.handlers.undo_pre, tasks.cancel_for_undo),
     (bpy.app.handlers.redo_pre, tasks.cancel_for_undo),
@@ -25,14 +18,14 @@ _HANDLERS = (
 )
 
 
-def register() -> None:
+def register(command: batch.Command) -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    bpy.types.Scene.posewright = bpy.props.PointerProperty(type=settings.Settings)
+    bpy.types.Scene.posewright = bpy.props.PointerProperty(type=stored.Settings)
     bpy.types.VIEW3D_MT_add.append(draw_in_add_menu)
     for handlers, handler in _HANDLERS:
         handlers.append(handler)
-    batch.register()
+    batch.register(command)
     if not bpy.app.binary_path:
         atexit.register(_let_go_of_bpy)
 

@@ -12,7 +12,6 @@ import bpy
 from ..core.errors import PosewrightError
 from ..core.request import Request, Result
 from ..core.worker.client import Job
-from ..core.worker.messages import encode
 from . import preferences
 
 Steps = Generator[Request | float | None, list[Result], None]
@@ -24,7 +23,8 @@ move the view or cancel, which closes the generator.
 """
 
 _TICK = 0.005
-_BEFORE_SHORT, _BEFORE_LONG = 0.015, 0.004
+_BEFORE_SHORT = 0.015
+_BEFORE_LONG = 0.004
 """Seconds of work after which a pause is taken. Each costs a redraw."""
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
@@ -33,17 +33,12 @@ class Task:
     """Steps under way. There is at most one."""
 
     running: ClassVar["Task | None"] = None
-    _answers: ClassVar[dict[bytes, list[Result]]] = {}
-    """Adjust Last Operation runs an operator again, and a changed slider needs no new answer."""
 
-    def __init__(self, steps: Steps, repeating: bool = False) -> None:
+    def __init__(self, steps: Steps) -> None:
         cancel("The request was replaced by a newer one.")
         Task.running = self
-        if not repeating:
-            Task._answers.clear()
         self._steps = steps
         self._job: Job | None = None
-        self._asked = b""
         self._objects: set[int] = set()
         self._timer: bpy.types.Timer | None = None
         self.progress = 0.0
@@ -58,11 +53,12 @@ class Task:
         try:
             results: Any = None
             if self._job:
-                done, self.progress = self._job.poll(wait), self._job.progress
+                done = self._job.poll(wait)
+                self.progress = self._job.progress
                 if not done:
                     return False
-                results, self._job = self._job.results, None
-                Task._answers[self._asked] = results
+                results = self._job.results
+                self._job = None
             self._work(results)
         except StopIteration:
             self.end()
@@ -73,24 +69,23 @@ class Task:
         return False
 
     def _work(self, results: Any) -> None:
-        """Up to a request that has no answer yet, or to the first pause that is due."""
+        """Up to a request, or to the first pause that is due."""
         if self.editing and not self._objects <= _objects():  # Their bones would now be dangling pointers.
             raise PosewrightError("An object was removed by a script before the pose was ready.")
         # An operator holds back the events of one window only, and nothing may be edited in a pause.
         start = time.perf_counter() if len(bpy.context.window_manager.windows) < 2 else math.inf
         self.editing = True
         while True:
-            step, results = self._steps.send(results), None
+            step = self._steps.send(results)
+            results = None
             if isinstance(step, Request):
-                self._asked = encode(step)
-                if (results := Task._answers.get(self._asked)) is None:
-                    self._job, self.editing = preferences.worker().submit(step), False
-                    return
-            else:
-                self.progress = step or self.progress
-                if time.perf_counter() - start > (_BEFORE_SHORT if step is None else _BEFORE_LONG):
-                    self._objects = _objects()
-                    return
+                self._job = preferences.worker().submit(step)
+                self.editing = False
+                return
+            self.progress = step or self.progress
+            if time.perf_counter() - start > (_BEFORE_SHORT if step is None else _BEFORE_LONG):
+                self._objects = _objects()
+                return
 
     def tick_in(self, window: bpy.types.Window) -> None:
         self._timer = bpy.context.window_manager.event_timer_add(_TICK, window=window)
@@ -224,7 +219,7 @@ class TaskOperator(bpy.types.Operator):
             self.report({"WARNING"}, warning)
 
     def begin(self) -> Task:
-        return Task(self.steps(), self.options.is_repeat)
+        return Task(self.steps())
 
     def _advance(self) -> set[str] | None:
         before = Task.running and self._task.progress

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import bpy
 import bpy.utils.previews
 
-from ..core.engines.draw import Generated
 from ..core.errors import PosewrightError
+from ..core.generated import Generated
 from . import history
 from .assets import fill_preview
 from .tasks import redraw_sidebars
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from PIL import Image
 
 _SIZE = 160
-_HEATMAP, _SEEN = 64, 0.2
+_HEATMAP = 64
+_SEEN = 0.2
 
 _previews: "bpy.utils.previews.ImagePreviewCollection | None" = None
 _waiting: dict[str, tuple[Generated, bool]] = {}
@@ -61,14 +62,15 @@ def _draw_next() -> float | None:
 def _picture(generated: Generated, keypoints: bool) -> "Image.Image":
     from PIL import Image, ImageDraw
 
+    from ..core.body.keypoints import LINKS
     from ..core.formats.sketch import sketch
-    from ..core.lifting.keypoints import LINKS
 
     if not keypoints or generated.keypoints is None:
         return sketch(generated.pose, _SIZE, turn=-30)
     picture = Image.new("RGB", (2 * _SIZE, 2 * _SIZE), (32, 33, 38))
     pen = ImageDraw.Draw(picture)
-    points, seen = (generated.keypoints[:, :2] + 0.5) * picture.width / _HEATMAP, generated.keypoints[:, 2] > _SEEN
+    points = (generated.keypoints[:, :2] + 0.5) * picture.width / _HEATMAP
+    seen = generated.keypoints[:, 2] > _SEEN
     for link in LINKS[seen[LINKS].all(1)]:
         pen.line(points[link].ravel().tolist(), (190, 190, 196), 4)
     for index in seen.nonzero()[0]:  # COCO alternates left and right; the colours are the sketch's

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from . import limits
-from .engines.draw import Draw
 from .formats.prompt_list import Row
-from .request import DEVICES, ENGINES, Request, Target, draws
+from .jobs import Generate
+from .request import DEVICES, ENGINES, Options, Request, draws
+from .scene import Scene
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -22,7 +23,7 @@ class Batch:
     count: int = 1
     seed: int = 0
     """For rows that have none of their own."""
-    candidates: int = Draw.candidates
+    candidates: int = Generate.candidates
     engine: str = ENGINES[0]
     model: str = ""
     device: str = DEVICES[0]
@@ -43,10 +44,10 @@ class Batch:
     def seed_of(self, row: Row) -> int:
         return self.seed if row.seed is None else row.seed
 
-    def request(self, rows: Sequence[Row], target: Target | None = None) -> Request:
+    def request(self, rows: Sequence[Row], scene: Scene | None = None, options: Options | None = None) -> Request:
         """`count` poses for each of the rows."""
-        sources = [draw for row in rows for draw in draws(row.prompt, self.seed_of(row), self.count, self.candidates)]
-        return Request(sources, self.engine, target, self.model, self.device)
+        jobs = [job for row in rows for job in draws(row.prompt, self.seed_of(row), self.count, self.candidates)]
+        return Request(jobs, self.engine, scene, options or Options(), self.model, self.device)
 
 
 class Progress:

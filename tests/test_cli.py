@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from posewright.core.body.keypoints import locate
 from posewright.core.body.pose import Pose
 from posewright.core.formats import bvh, pose_file
-from posewright.core.lifting.keypoints import locate
 from posewright.core.request import ENGINES
 from posewright.core.runtime import SHIPPED
 

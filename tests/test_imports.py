@@ -4,6 +4,7 @@ import ast
 import importlib.util
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -17,9 +18,20 @@ FORBIDDEN = {
     "blender_addon": (
         *RUNTIMES,
         *(f"posewright.{name}" for name in ("training", "core.pipeline", "core.runtime", "core.networks")),
+        *(f"posewright.core.{name}" for name in ("solver", "contacts", "intent", "generators", "fitting")),
         "threading",
         "socket",
     ),
+}
+# A part of one of these imports only from the parts before it.
+LAYERS = {
+    "core": (
+        *("errors", "gradual", "limits", "body", "solver", "contacts", "intent"),
+        *("generated", "scene", "jobs", "request"),
+        *("networks", "runtime", "rigs", "formats"),
+        *("perception", "papers", "generators", "fitting", "pipeline", "worker", "batch"),
+    ),
+    "": ("core", "blender_addon", "training", "packager", "cli", "benchmarks"),
 }
 
 
@@ -45,6 +57,36 @@ def importers(folder, names):
 @pytest.mark.parametrize("folder", FORBIDDEN)
 def test_a_folder_imports_only_what_it_may(folder):
     assert not importers(folder, FORBIDDEN[folder])
+
+
+def dependencies(folder):
+    """For each module or package in a folder, the others there that it imports."""
+    prefix = ".".join(filter(None, ("posewright", folder))) + "."
+    parts = {
+        path.stem: path
+        for path in (ROOT / folder).glob("[!_.]*")
+        if path.suffix == ".py" or (path / "__init__.py").exists()
+    }
+    graph = {}
+    for part, path in parts.items():
+        found = (name for file in ([path] if path.is_file() else path.rglob("*.py")) for name in imports(file))
+        used = {name.removeprefix(prefix).partition(".")[0] for name in found if name.startswith(prefix)}
+        graph[part] = used & parts.keys() - {part}
+    return graph
+
+
+@pytest.mark.parametrize("folder", LAYERS)
+def test_the_layers_import_one_way(folder):
+    order, graph = LAYERS[folder], dependencies(folder)
+    assert set(graph) == set(order), "every part has its place"
+    assert [(part, used) for part in order for used in graph[part] if order.index(used) > order.index(part)] == []
+
+
+def test_the_add_on_has_no_import_cycle_and_its_rooms_are_in_order():
+    graph = dependencies("blender_addon")
+    TopologicalSorter(graph).prepare()  # raises CycleError
+    assert "operators" in graph["panels"]
+    assert "settings" in graph["operators"]
 
 
 def test_core_imports_torch_only_for_networks_and_their_runtime():

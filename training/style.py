@@ -5,6 +5,7 @@ import shutil
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -12,19 +13,22 @@ import numpy as np
 
 from ..core.body.pose import Pose
 from ..core.body.rotations import Array
-from ..core.engines import flow, taught
-from ..core.engines.scope import support_of
-from ..core.facts.vocabulary import Facts, as_flags, misses, slot_of, supported
+from ..core.body.skeleton import ROLES
 from ..core.formats.files import replacing
-from ..core.language.reader import Reader
+from ..core.generators import conditions, flow
+from ..core.generators.scope import support_of
+from ..core.intent.facts.measuring import misses
+from ..core.intent.facts.sets import add_default_support, as_flags
+from ..core.intent.facts.table import Facts, names_of
+from ..core.perception import taught
+from ..core.perception.reader import Reader
 from ..core.runtime import SHIPPED, Runtime
-from ..core.runtime.torch_backend import load
 from ..core.solver.angles import within_limits
 from .data.mocap import Mocap, gather
 from .direct.book import load_book
 from .direct.composer import Composer
 from .direct.examples import Examples, measured
-from .direct.flow import export_flow, learn
+from .direct.flow import export_flow, flow_of, learn
 from .foundation import Checkpoint, TrainConfig, option
 from .foundation.export import ExportConfig
 
@@ -56,7 +60,8 @@ class StyleConfig(TrainConfig):
 
 def train(config: StyleConfig) -> None:
     """Fine-tune the direct engine on your own BVH files."""
-    runtime, mocap = Runtime(config.model, "cpu"), gather(config.source)
+    runtime = Runtime(config.model, "cpu")
+    mocap = gather(config.source)
     random = np.random.default_rng(config.seed)
     lessons = _lessons(mocap, Reader(runtime))
     frames = np.concatenate([random.choice(lesson.frames, _PER_CAPTION) for lesson in lessons])
@@ -68,18 +73,19 @@ def train(config: StyleConfig) -> None:
         (measured(poses[random.integers(len(poses), size=4000)], random, 0.1), config.strength * (1 - _CAPTIONED)),
         (_rehearsal(runtime, config.rehearsal, config.seed), 1 - config.strength),
     ]
-    notes = {"captions": {taught.key(lesson.text): lesson.facts for lesson in lessons}}
-    learn(config, lambda: load(runtime.path("flow.onnx")), sources, mirror=False, notes=notes)
+    notes = {"captions": {taught.key(lesson.text): names_of(lesson.facts) for lesson in lessons}}
+    learn(config, partial(flow_of, runtime), sources, mirror=False, notes=notes)
 
 
 def export_run(config: ExportConfig) -> None:
     """Write a fine-tuned model into a folder, for --model and the add-on's preferences."""
     checkpoint = Checkpoint.load(config.run, StyleConfig.subject)
     runtime = Runtime(checkpoint.config["model"], "cpu")
-    network = load(runtime.path("flow.onnx"))
+    names = checkpoint.notes[conditions.NOTE]
+    network = flow_of(runtime, names)
     checkpoint.restore(network)
     known = runtime.network("flow").notes.get(taught.NOTE, {}) | checkpoint.notes["captions"]
-    export_flow(network, config.out, {taught.NOTE: known})
+    export_flow(network, names, config.out, {taught.NOTE: known})
     for file in SHIPPED.glob("*.*") if runtime.folder != SHIPPED else ():  # the starting model's other networks
         if file.name != "flow.onnx" and (own := runtime.folder / file.name).is_file():
             with replacing(config.out / file.name) as draft:
@@ -105,7 +111,8 @@ def _lessons(mocap: Mocap, reader: Reader) -> list[_Lesson]:
         groups[taught.key(text)].append((text, frames))
     lessons = []
     for group in groups.values():
-        text, frames = group[0][0], np.concatenate([frames for _, frames in group])
+        text = group[0][0]
+        frames = np.concatenate([frames for _, frames in group])
         lessons.append(_Lesson(text, frames, _borne_out(reader.read([text])[0].facts, mocap.poses(_some(frames)))))
     return lessons
 
@@ -121,18 +128,20 @@ def _spoken(name: str) -> str:
 
 def _borne_out(facts: Facts, poses: Pose) -> Facts:
     met = (misses(poses, facts) < 1).mean(0) > 0.8 if facts else ()
-    kept = tuple(fact for fact, holds in zip(facts, met, strict=True) if holds and slot_of(fact) != "support")
-    return supported(kept, statistics.mode(support_of(poses[index]) for index in range(len(poses))))
+    kept = tuple(fact for fact, holds in zip(facts, met, strict=True) if holds and not fact.is_support)
+    return add_default_support(kept, statistics.mode(support_of(poses[index]) for index in range(len(poses))))
 
 
 def _rehearsal(runtime: Runtime, count: int, seed: int) -> Examples:
     """The starting model's own answers to prompts from the phrase book, so that fine-tuning forgets little."""
-    composer, wording = Composer(load_book()), Random(seed)
+    composer = Composer(load_book())
+    wording = Random(seed)
     prompts = [composer.compose(wording) for _ in range(count)]
-    facts = np.array([as_flags(supported(prompt.facts)) for prompt in prompts])
+    facts = np.array([as_flags(add_default_support(prompt.facts)) for prompt in prompts])
     asked = Examples.of(Pose.stack([Pose.rest()] * count), facts, [prompt.text for prompt in prompts])
     noise = np.random.default_rng(seed).standard_normal((count, flow.STATE))
-    states = flow.sample(
-        runtime.network("flow"), noise, flow.conditions(count, facts, asked.gist), noise, np.zeros(count)
-    )
+    network = runtime.network("flow")
+    conditioner = conditions.Conditioner(network.notes[conditions.NOTE])
+    condition = conditioner(facts, asked.mean_embeddings, asked.poses, known=np.zeros((count, len(ROLES))))
+    states = flow.sample(network, noise, condition, noise, np.zeros(count))
     return replace(asked, poses=flow.to_pose(states))

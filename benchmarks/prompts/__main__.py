@@ -9,8 +9,8 @@ import numpy as np
 from ...core import pipeline
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array
-from ...core.engines.draw import Draw
 from ...core.errors import PosewrightError
+from ...core.jobs import Generate
 from ...core.request import ENGINES, Request
 from ...training.data.mocap import Mocap
 from ...training.direct.book import wordings
@@ -27,7 +27,9 @@ def main() -> None:
     parser.add_argument("--half", choices=HALVES, default=HALVES[0], help="the final half is for releases only")
     parser.add_argument("--engine", choices=(*ENGINES, "retrieval"), nargs="+", action="extend")
     parser.add_argument("--model", default="", metavar="DIR", help="weights to use in place of the shipped ones")
-    parser.add_argument("--candidates", type=int, default=Draw.candidates, help="each pose is the best of this many")
+    parser.add_argument(
+        "--candidates", type=int, default=Generate.candidates, help="each pose is the best of this many"
+    )
     parser.add_argument("--mocap", type=Path, default=Path("runs/mocap.npz"), help="default: %(default)s")
     parser.add_argument("--failures", action="store_true", help="list what failed, on the development half")
     options = parser.parse_args()
@@ -54,7 +56,7 @@ def main() -> None:
 
 
 def _score(engine: str, cases: Sequence[Case], mocap: Mocap, options: argparse.Namespace) -> Score:
-    draws = [Draw(case.prompt, seed, candidates=options.candidates) for case in cases for seed in SEEDS]
+    draws = [Generate(case.prompt, seed, candidates=options.candidates) for case in cases for seed in SEEDS]
     if engine == "retrieval":
         made = RetrievalEngine(mocap).generate(draws)
     else:

@@ -8,7 +8,8 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Padding, Tokenizer
 
 from ...core.body.rotations import Array, length, unit
-from ...core.engines.draw import Draw, Generated
+from ...core.generated import Generated
+from ...core.jobs import Generate
 from ...core.runtime.onnx_backend import open_session
 from ...training.data.mocap import Mocap
 from .score import neutral
@@ -30,10 +31,10 @@ class RetrievalEngine:
         texts = [caption.text for caption in self._captions]
         self._vectors = np.concatenate([self._encode(texts[i : i + _BATCH]) for i in range(0, len(texts), _BATCH)])
 
-    def generate(self, draws: Sequence[Draw]) -> list[Generated]:
+    def generate(self, draws: Sequence[Generate]) -> list[Generated]:
         return [self._nearest(draw) for draw in draws]
 
-    def _nearest(self, draw: Draw) -> Generated:
+    def _nearest(self, draw: Generate) -> Generated:
         caption = self._captions[(self._vectors @ self._encode([draw.prompt])[0]).argmax()]
         window = self._mocap.poses(caption.frames)
         pose = window[length(window.joints() - neutral().joints()).mean(-1).argmax()]

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_rotvec, length
 from ...core.body.skeleton import INDEX, ROLES
-from ...core.engines.draw import Generated
+from ...core.generated import Generated
 from . import anatomy
 from .case import GROUPS, Case
 from .measures import Figure

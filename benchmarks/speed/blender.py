@@ -13,10 +13,11 @@ import bpy
 from ... import register, unregister
 from ...blender_addon import preferences, tasks
 from ...blender_addon.mannequin import add_mannequin
-from ...blender_addon.posing import Options, Posing
+from ...blender_addon.posing import Choices, Posing
 from ...blender_addon.rig import Character
 from ...core.formats import pose_file
-from ...core.request import Request, Result
+from ...core.jobs import Apply
+from ...core.request import Result
 from ..rigs import counting_updates, generate_rigify
 from . import inputs
 from .measuring import Figure, each, python, quietly, scaling, shown, timed, typical
@@ -166,12 +167,12 @@ def _writing(rig: bpy.types.Object) -> Iterator[Figure]:
 
     def write(result: Result) -> None:
         with counting_updates() as updates:
-            posing.write(posing.change_to(result))
+            posing.write(result)
             bpy.context.view_layer.update()
         counts.append(len(updates))
 
-    posing, counts = Posing(Character.of(rig), Options()), []
-    results = preferences.worker().run(Request(inputs.poses(20), target=posing.target))
+    posing, counts = Posing(Character.of(rig), Choices()), []
+    results = preferences.worker().run(posing.request(list(map(Apply, inputs.poses(20)))))
     one, seconds, most = typical(update, range(20)), median(each(write, results)), max(counts)
     yield Figure("Dependency-graph updates in writing a pose to Rigify", f"at most {most}", "at most 5", most <= 5)
     measured = f"{shown(seconds)}: {seconds / one:.1f} updates of {shown(one)}"

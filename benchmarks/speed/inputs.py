@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ...core import pipeline
-from ...core.engines.draw import Draw, Generated
-from ...core.lifting.keypoints import locate
+from ...core.body.keypoints import locate
+from ...core.generated import Generated
+from ...core.jobs import Generate
 from ...core.request import Request
 
 _WHO = "a man,a woman,a child,a knight,a dancer,a sailor,an old farmer,a tired nurse,a robot,a pilot,a chef,a thief"
@@ -39,7 +40,7 @@ def prompt_file(folder: Path, count: int) -> Path:
 
 
 def poses(count: int) -> list[Generated]:
-    return [result.generated for result in pipeline.run(Request([Draw(prompt) for prompt in prompts(count)]))]
+    return [result.generated for result in pipeline.run(Request([Generate(prompt) for prompt in prompts(count)]))]
 
 
 def keypoint_file(folder: Path, count: int) -> Path:

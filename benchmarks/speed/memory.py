@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...core.body.body import CANONICAL
-from ...core.engines.draw import Draw
-from ...core.request import ENGINES, Request, Target
+from ...core.jobs import Apply, Generate
+from ...core.request import ENGINES, Options, Request
+from ...core.scene import Scene
 from ...core.worker.client import Worker
 from . import inputs
 from .measuring import Figure, megabytes, shown
@@ -23,16 +24,16 @@ def figures(_folder: Path) -> Iterator[Figure]:
         for index, prompt in enumerate(inputs.prompts(_REQUESTS), start=1):
             body = CANONICAL.scaled(0.5 + index / _REQUESTS)
             if index % _FULL_EVERY == 0:
-                worker.run(Request([Draw(prompt, index)], ENGINES[index // _FULL_EVERY % 2], Target(body)))
+                worker.run(Request([Generate(prompt, index)], ENGINES[index // _FULL_EVERY % 2], Scene(body)))
             elif index % _RAW_EVERY == 1:
-                (latest,) = worker.run(Request([Draw(prompt, index, candidates=1)]))
+                (latest,) = worker.run(Request([Generate(prompt, index, candidates=1)]))
             else:
-                worker.run(Request([latest.generated], target=Target(body, adapt=False)))
+                worker.run(Request([Apply(latest.generated)], scene=Scene(body), options=Options(adapt=False)))
             if index in (_SETTLED, _REQUESTS):
                 sizes.append((megabytes(worker.pid), megabytes(os.getpid())))
         seconds = time.perf_counter() - start
         for engine in ENGINES:
-            worker.run(Request([Draw(prompt) for prompt in inputs.prompts(320)], engine, Target(CANONICAL)))
+            worker.run(Request([Generate(prompt) for prompt in inputs.prompts(320)], engine, Scene(CANONICAL)))
         peak = megabytes(worker.pid, "VmHWM")
     yield Figure("10,000 requests through the worker", shown(seconds))
     for who, early, late in zip(("worker", "caller"), *sizes, strict=True):

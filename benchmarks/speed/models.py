@@ -11,10 +11,12 @@ import numpy as np
 from ...core.body.body import CANONICAL
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, length
-from ...core.engines.draw import Draw
-from ...core.pipeline import BATCH, Pipeline
-from ...core.request import ENGINES, Request, Result, Source, Target
+from ...core.jobs import Apply, Generate, Job
+from ...core.pipeline import Pipeline
+from ...core.pipeline.dispatch import BATCH
+from ...core.request import ENGINES, Options, Request, Result
 from ...core.runtime import Network, Runtime
+from ...core.scene import Scene
 from . import inputs
 from .measuring import Figure, each, scaling, shown, timed
 
@@ -23,7 +25,7 @@ _SINGLES = 40
 
 def figures(_folder: Path) -> Iterator[Figure]:
     shipped, eager = Pipeline(Runtime("", "cpu")), Pipeline(Runtime("", "eager"))
-    draws = [Draw(prompt) for prompt in inputs.prompts(1100 + _SINGLES)]
+    draws = [Generate(prompt) for prompt in inputs.prompts(1100 + _SINGLES)]
     for engine in ENGINES:
         yield from _against_eager(shipped, eager, engine, draws)
     yield from _agreement(shipped, eager, "Torch on the CPU")
@@ -31,13 +33,13 @@ def figures(_folder: Path) -> Iterator[Figure]:
     yield from _cuda(shipped)
 
 
-def _run(pipeline: Pipeline, sources: Sequence[Source], engine: str = ENGINES[0]) -> list[Result]:
-    return list(pipeline.run(Request(sources, engine)))
+def _run(pipeline: Pipeline, jobs: Sequence[Job], engine: str = ENGINES[0]) -> list[Result]:
+    return list(pipeline.run(Request(jobs, engine)))
 
 
-def _against_eager(shipped: Pipeline, eager: Pipeline, engine: str, draws: list[Draw]) -> Iterator[Figure]:
+def _against_eager(shipped: Pipeline, eager: Pipeline, engine: str, draws: list[Generate]) -> Iterator[Figure]:
     def singly(pipeline: Pipeline) -> list[float]:
-        _run(pipeline, [Draw("a person warming up")], engine)
+        _run(pipeline, [Generate("a person warming up")], engine)
         return each(lambda draw: _run(pipeline, [draw], engine), draws[:_SINGLES])
 
     slow, fast = singly(eager), singly(shipped)
@@ -60,22 +62,24 @@ def _transfer(pipeline: Pipeline) -> Iterator[Figure]:
         CANONICAL, rest=CANONICAL.rest * stretch, ends=CANONICAL.ends * stretch, radii=CANONICAL.radii * 1.1
     )
     for adapt in False, True:
-        target = Target(squat, adapt)
-        times = each(lambda pose, t=target: list(pipeline.run(Request([pose], target=t))), poses)
+        requests = [Request([Apply(pose)], scene=Scene(squat), options=Options(adapt)) for pose in poses]
+        times = each(lambda request: list(pipeline.run(request)), requests)
         measured = f"{shown(median(times))} (95th percentile {shown(float(np.percentile(times, 95)))})"
         yield Figure(f"Transfer to a squat body, adapt={adapt}", measured)
+    together = timed(lambda: list(pipeline.run(Request(list(map(Apply, poses)), scene=Scene(squat)))))
+    yield Figure("The same 100 poses adapted in one request", f"{shown(together / len(poses))} each")
 
 
 def _agreement(shipped: Pipeline, other: Pipeline, name: str) -> Iterator[Figure]:
-    for candidates in 1, Draw.candidates:
-        draws = [Draw(prompt, candidates=candidates) for prompt in inputs.prompts(200, first=2000)]
+    for candidates in 1, Generate.candidates:
+        draws = [Generate(prompt, candidates=candidates) for prompt in inputs.prompts(200, first=2000)]
         ours, theirs = (Pose.stack([result.pose for result in _run(each, draws)]).joints() for each in (shipped, other))
         apart = 1000 * length(ours - theirs).max(1)
         measured = f"{(apart < 1).sum()} of 200 poses agree; the furthest joint is {apart.max():.2f} mm off"
         yield Figure(f"{name} against onnxruntime, best of {candidates}", measured, "within 1 mm", apart.max() < 1)
 
 
-def _without_networks(pipeline: Pipeline, draws: list[Draw]) -> float:
+def _without_networks(pipeline: Pipeline, draws: list[Generate]) -> float:
     """Poses a second in the GPU's batches, with the networks' answers played back from a first run."""
     answers, call = [], Network.__call__
 
@@ -91,7 +95,7 @@ def _without_networks(pipeline: Pipeline, draws: list[Draw]) -> float:
 
 
 def _cuda(cpu: Pipeline) -> Iterator[Figure]:
-    runtime, draws = Runtime("", "auto"), [Draw(prompt, candidates=1) for prompt in inputs.prompts(10_100)]
+    runtime, draws = Runtime("", "auto"), [Generate(prompt, candidates=1) for prompt in inputs.prompts(10_100)]
     yield Figure(
         "The most that any GPU could give one process", f"{_without_networks(cpu, draws[:2048]):,.0f} a second"
     )

@@ -7,13 +7,15 @@ import numpy as np
 
 from ...core.body.pose import Pose
 from ...core.body.skeleton import SIDES, other_side
-from ...core.facts.vocabulary import Facts, mirrored
+from ...core.intent.facts.sets import mirrored
+from ...core.intent.facts.table import Facts
 from ...training.data.mocap import Mocap
 from ...training.direct.book import parse_facts
 from ...training.direct.synthesis import Sculptor
 
 FLOOR = "floor"
-_STANDING, _CHAIR = "support=standing foot.B=planted", "support=chair foot.B=planted"
+_STANDING = "support=standing foot.B=planted"
+_CHAIR = "support=chair foot.B=planted"
 _UPRIGHT = (
     _STANDING,
     _STANDING,
@@ -76,7 +78,9 @@ class Case:
     def contacts(self) -> list[tuple[str, str]]:
         """A region of the skin, and the patch or the floor that it touches."""
         found = []
-        for slot, _, value in (fact.partition("=") for fact in self.facts):
+        for fact in self.facts:
+            slot = fact.slot.name
+            value = f"{fact.value}.{fact.towards}" if fact.towards else fact.value
             if slot == "support":
                 found += [(region, FLOOR) for region in _RESTS_ON.get(value, ())]
             elif slot == "hands":
@@ -90,7 +94,8 @@ class Case:
 
 def make_cases(mocap: Path, count: int, seed: int) -> list[Case]:
     """Two of five are on the floor or lean on the legs; the rest are gestures. Only sound poses are kept."""
-    random, sculptor = np.random.default_rng(seed), Sculptor(Mocap.load(mocap), seed)
+    random = np.random.default_rng(seed)
+    sculptor = Sculptor(Mocap.load(mocap), seed)
     wanted = [
         parse_facts(random.choice(_WHOLE) if n % 5 < 2 else f"{random.choice(_UPRIGHT)} {random.choice(_GESTURES)}")
         for n in range(2 * count)

@@ -12,12 +12,16 @@ from ...blender_addon.rig import Character
 from ...core.body.body import CANONICAL, Body
 from ...core.body.pose import Pose
 from ...core.body.rotations import angle_between
-from ...core.body.skeleton import INDEX, UP, sided
-from ...core.request import Target
+from ...core.body.skeleton import INDEX, RELAXED, UP, HandShapes, sided
+from ...core.body.stance import Stance
+from ...core.fitting.fitter import Fit, Fitter
+from ...core.fitting.originals import Original
+from ...core.fitting.situation import Situation
+from ...core.intent.facts.table import fact
+from ...core.papers.proposal import proposed
+from ...core.request import Options
 from ...core.runtime import Runtime
-from ...core.transfer.adaptation import adapt, bearing_hands
-from ...core.transfer.proposal import proposed
-from ...core.transfer.surface import RELAXED, Hands
+from ...core.scene import Scene
 from ...training.foundation.report import report
 from ..rigs import listed, load
 from .cases import FLOOR, Case, make_cases
@@ -31,27 +35,32 @@ _SOLIDS |= {"knee": "leg", "thigh": "leg", "hand": "arm"}
 Figures = dict[str, list[float]]
 
 
-def transferred(method: str, case: Case, body: Body, hands: Hands, runtime: Runtime) -> Pose:
-    pose = proposed(case.pose, CANONICAL, body, runtime) if method == "Network alone" else case.pose
-    target = Target(body, adapt=method in ("Solver alone", "Both"))
-    return adapt(pose, target, case.facts, hands=hands, runtime=runtime if method == "Both" else None)
+def transferred(method: str, case: Case, body: Body, hands: HandShapes, runtime: Runtime) -> Fit:
+    pose = proposed(case.pose[None], CANONICAL, body, runtime)[0] if method == "Network alone" else case.pose
+    scene = Scene(body)
+    options = Options(adapt=method in ("Solver alone", "Both"))
+    fitter = Fitter(scene, options, runtime if method == "Both" else None)
+    situation = Situation.of(scene, scene.moment(0), Stance(np.zeros(3), 0))
+    return fitter.transfer([Original(pose, hands, case.facts)], [situation])[0]
 
 
 def measure(
     character: Character, cases: list[Case], runtime: Runtime, methods: tuple[str, ...] = METHODS
 ) -> tuple[dict[str, Figures], Counter[str]]:
     """Each method's figures, with lengths in percent of the character's height, and the contacts out of reach."""
-    skin, body = Skin(character), character.body
+    skin = Skin(character)
+    body = character.body
     figures: dict[str, Figures] = {method: defaultdict(list) for method in methods}
     beyond: Counter[str] = Counter()
     for case in cases:
+        hands = transferred("Solver alone", case, CANONICAL, RELAXED, runtime).hands  # flat where a palm rests
         for method in methods:
-            hands = bearing_hands(case.pose, RELAXED, case.facts)
             started = time.process_time()
-            pose = transferred(method, case, body, hands, runtime)
+            pose = transferred(method, case, body, hands, runtime).pose
             figures[method]["ms"].append(1e3 * (time.process_time() - started))
             character.write_pose(pose, hands=hands)
-            posed, snapshot = character.read_pose(), Snapshot(skin)
+            posed = character.read_pose()
+            snapshot = Snapshot(skin)
             if method == methods[0]:
                 apart = [contact for contact in case.contacts if _out_of_reach(*contact, posed, body, skin, snapshot)]
                 beyond.update(f"{region.split('.')[0]} on {patch.split('.')[0]}" for region, patch in apart)
@@ -93,7 +102,7 @@ def _angles(case: Case, posed: Pose, body: Body) -> Iterator[tuple[str, float]]:
     wanted, made = (np.diff(joints, axis=0)[_LIMBS] for joints in (case.pose.joints(), posed.joints(body)))
     yield "drift", float(angle_between(wanted, made).mean())
     for foot in sided("foot"):
-        if f"{foot}=planted" in case.facts and foot not in body.missing:
+        if fact(f"{foot}=planted") in case.facts and foot not in body.missing:
             yield "sole", float(angle_between(posed.rotations[INDEX[foot]] @ UP, UP))
 
 
@@ -141,7 +150,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", default=[], help="parts of file names")
     flags = parser.parse_args()
-    cases, runtime = make_cases(flags.mocap, flags.poses, flags.seed), Runtime(device="cpu")
+    cases = make_cases(flags.mocap, flags.poses, flags.seed)
+    runtime = Runtime(device="cpu")
     summarise(cases, {name: measure(rig, cases, runtime) for name, rig in characters(flags.rigs, flags.only)})
 
 

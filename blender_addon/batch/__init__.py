@@ -1,14 +1,22 @@
 """Posing from the command line: `blender -b shot.blend -c posewright pose ...`, or `posewright pose` on the wheel."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 
 import bpy
+
+from ...core.errors import PosewrightError
+from .. import preferences
+
+Command = Callable[[list[str], str, str], int]
+"""From the arguments, and the preferences' model and device, to an exit code."""
 
 _handles: list[object] = []
 
 
-def register() -> None:
-    _handles.append(bpy.utils.register_cli_command("posewright", _execute))
+def register(command: Command) -> None:
+    _handles.append(bpy.utils.register_cli_command("posewright", partial(_execute, command)))
 
 
 def unregister() -> None:
@@ -16,14 +24,10 @@ def unregister() -> None:
         bpy.utils.unregister_cli_command(_handles.pop())
 
 
-def _execute(arguments: list[str]) -> int:
-    from ...cli import main
-    from ...core.errors import PosewrightError
-    from .. import preferences
-
+def _execute(command: Command, arguments: list[str]) -> int:
     try:
         chosen = preferences.chosen()
     except PosewrightError as error:
         print(error, file=sys.stderr)
         return 1
-    return main(arguments, chosen.model, chosen.device)
+    return command(arguments, chosen.model, chosen.device)

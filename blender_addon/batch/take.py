@@ -8,14 +8,15 @@ import bpy
 from PIL.Image import Image
 
 from ...core.batch import Batch, Progress
-from ...core.engines.draw import Generated
 from ...core.errors import PosewrightError
 from ...core.formats.prompt_list import Row
 from ...core.formats.report import Record
-from ...core.request import Result
+from ...core.generated import Generated
+from ...core.request import Options, Result
+from ...core.scene import Moment
 from .. import assets, preferences
 from ..keyer import Keyframe
-from ..posing import Options, Posing
+from ..posing import Choices, Posing
 from ..render import render
 from ..rig import Character
 from ..rig.channels import Snapshot
@@ -55,16 +56,16 @@ class Take:
 
     def _pose(self, character: Character, rows: list[Row], progress: Progress) -> Iterator[Outcome]:
         slots = [(row, self._frame(row, sample)) for row, sample in product(rows, range(self.batch.count))]
-        standing = Posing(character, Options(adapt=self.adapt))
-        results = preferences.worker().stream(self.batch.request(rows, standing.target))
+        posing = Posing(character, Choices(Options(adapt=self.adapt)))
+        scene = posing.scene(_moments(posing, [frame for _, frame in slots]))
+        results = preferences.worker().stream(self.batch.request(rows, scene, posing.options))
         start = Snapshot(character.armature.pose.bones[bone] for bone in {bone for bone, _ in character.channels()})
-        posings = self._placements(standing, [frame for _, frame in slots])
         for (row, frame), result in zip(slots, results, strict=True):
             if frame is not None:
                 bpy.context.scene.frame_set(frame)
             start.restore()  # controls are solved from where they are, and a row must not depend on the one before
             try:
-                yield self._keep(posings.get(frame, standing), result, row, frame, progress)
+                yield self._keep(posing, result, row, frame, progress)
             except PosewrightError as error:
                 yield Outcome(self._record(row, progress, result.generated, str(error)))
             progress.advance()
@@ -84,21 +85,11 @@ class Take:
             outcomes.append(outcome)
         return outcomes
 
-    def _placements(self, standing: Posing, frames: list[int | None]) -> dict[int | None, Posing]:
-        """Where an animated character stands at each frame. Read before any row is posed, so none moves another."""
-        posings: dict[int | None, Posing] = {}
-        if standing.character.armature.animation_data:
-            for frame in frames:
-                if frame is not None:
-                    bpy.context.scene.frame_set(frame)
-                    posings[frame] = Posing(standing.character, standing.options)
-        return posings
-
     def _keep(self, posing: Posing, result: Result, row: Row, frame: int | None, progress: Progress) -> Outcome:
         armature = posing.character.armature
         space = posing.character.space
-        channels = posing.write(change := posing.change_to(result))
-        warnings = (*result.generated.warnings, *posing.warnings(change))
+        channels = posing.write(result)
+        warnings = (*result.generated.warnings, *posing.warnings(result))
         picture = render(armature, self.picture_size, space=space) if self.picture_size else None
         record = self._record(row, progress, replace(result.generated, warnings=warnings))
         if frame is not None:
@@ -129,3 +120,14 @@ class Take:
             understood=generated.understood if generated else "",
             message=message,
         )
+
+
+def _moments(posing: Posing, frames: list[int | None]) -> list[Moment]:
+    """Where an animated character stands at each frame. Read before any row is posed, so none moves another."""
+    moments = []
+    if posing.character.armature.animation_data:
+        for frame in frames:
+            if frame is not None:
+                bpy.context.scene.frame_set(frame)
+                moments.append(posing.moment())
+    return moments

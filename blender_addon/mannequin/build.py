@@ -74,7 +74,8 @@ def _proportioned(
             for part in parts
         ]
     )
-    floor, scale = points[:, 2].min() * UP, proportions.height / np.ptp(points[:, 2])
+    floor = points[:, 2].min() * UP
+    scale = proportions.height / np.ptp(points[:, 2])
     stood = [
         figure.Bone(b.name, b.parent, (new[b.name] - floor) * scale, (carried(b.tail, b.name) - floor) * scale)
         for b in bones
@@ -96,7 +97,8 @@ def _armature(bones: list[figure.Bone]) -> bpy.types.Object:
     edit_bones = armature.data.edit_bones
     for bone in bones:
         made = edit_bones.new(bone.name)
-        made.head, made.tail = bone.head, bone.tail
+        made.head = bone.head
+        made.tail = bone.tail
         made.parent = edit_bones[bone.parent] if bone.parent else None
         # A positive turn about X bends every hinge the way that it goes.
         made.align_roll(_BENDS_TO.get(bone.name.split(".")[0], -UP))
@@ -125,7 +127,8 @@ def _skin(parts: list[figure.Part], points: Array) -> bpy.types.Object:
 def _material(name: str, colour: tuple[float, ...]) -> bpy.types.Material:
     """One colour, the same in the viewport, in renders and in exports."""
     material = bpy.data.materials.new(name)
-    material.diffuse_color, material.roughness = colour, _ROUGHNESS
+    material.diffuse_color = colour
+    material.roughness = _ROUGHNESS
     if material.node_tree is None:
         material.use_nodes = True
     shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")

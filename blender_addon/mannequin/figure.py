@@ -140,7 +140,8 @@ def _torso() -> Iterator[Part]:
 
     waist = loft(Z, _WAIST, 2.3, sides=32)
     z = waist.points[:, Z]
-    hips, chest = _ease(z, 1.12, 1.02), _ease(z, 1.14, 1.26)
+    hips = _ease(z, 1.12, 1.02)
+    chest = _ease(z, 1.14, 1.26)
     yield Part(waist, {"hips": hips, "spine": 1 - hips - chest, "chest": chest}, dark=True)
 
     ribs = _with_arch(loft(Z, _CHEST, 2.4, sides=48))
@@ -151,7 +152,8 @@ def _torso() -> Iterator[Part]:
 
     neck = loft(Z, _NECK)
     z = neck.points[:, Z]
-    chest, head = _ease(z, 1.52, 1.45), _ease(z, 1.54, 1.61)
+    chest = _ease(z, 1.52, 1.45)
+    head = _ease(z, 1.54, 1.61)
     yield Part(neck, {"chest": chest, "neck": 1 - chest - head, "head": head}, dark=True)
 
     yield Part(_with_face(loft(Z, _HEAD, 2.15, sides=72, steps=8)), {"head": 1})

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from ...core.body.rotations import Array, frame, length
 
-X, Y, Z = 0, 1, 2
+X = 0
+Y = 1
+Z = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +28,12 @@ class Surface:
     @cached_property
     def faces(self) -> list[list[int]]:
         """Indices into `points`, wound to face outwards."""
-        count, sides = len(self.rings) - 2, self.rings.shape[1]
+        count = len(self.rings) - 2
+        sides = self.rings.shape[1]
         here = 1 + np.arange(count * sides).reshape(count, sides)
         beside = np.roll(here, -1, axis=1)
-        first, last = np.zeros(sides, int), np.full(sides, 1 + count * sides)
+        first = np.zeros(sides, int)
+        last = np.full(sides, 1 + count * sides)
         bands = [
             np.stack([first, beside[0], here[0]], -1),
             np.stack([here[:-1], beside[:-1], beside[1:], here[1:]], -1).reshape(-1, 4),
@@ -62,14 +66,16 @@ def loft(axis: int, sections: ArrayLike, squareness: float = 2.0, sides: int = 2
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
     circle = np.stack([np.cos(angles), np.sin(angles)], -1)
     outline = circle / np.linalg.norm(circle, ord=squareness, axis=-1, keepdims=True)
-    low, high = table[:, None, 1::2], table[:, None, 2::2]
+    low = table[:, None, 1::2]
+    high = table[:, None, 2::2]
     across = low + (high - low) * (outline + 1) / 2
     return Surface(np.insert(across, axis, table[:, None, 0], axis=-1))
 
 
 def rod(start: ArrayLike, end: ArrayLike, radii: tuple[float, float], sides: int = 12) -> Surface:
     """A tapered capsule."""
-    start, end = np.asarray(start, dtype=float), np.asarray(end, dtype=float)
+    start = np.asarray(start, dtype=float)
+    end = np.asarray(end, dtype=float)
     latitudes = np.linspace(0, np.pi / 2, sides // 4 + 1)
     along = np.concatenate([-radii[0] * np.cos(latitudes), length(end - start) + radii[1] * np.sin(latitudes)])
     radius = np.concatenate([radii[0] * np.sin(latitudes), radii[1] * np.cos(latitudes)])
@@ -90,7 +96,9 @@ def _spline(rows: Array, steps: int) -> Array:
     slopes = np.diff(rows, axis=0) / gaps
     tangents = (slopes[:-1] * gaps[1:] + slopes[1:] * gaps[:-1]) / (gaps[:-1] + gaps[1:])
     t = np.linspace(0, 1, steps, endpoint=False)[:, None]
-    start, end, gap = rows[1:-2, None], rows[2:-1, None], gaps[1:-1, None]
+    start = rows[1:-2, None]
+    end = rows[2:-1, None]
+    gap = gaps[1:-1, None]
     bend = (1 - t) * (tangents[:-1, None] * gap - (end - start)) - t * (tangents[1:, None] * gap - (end - start))
     curve = start + t * (end - start) + t * (1 - t) * bend
     return np.vstack([curve.reshape(-1, rows.shape[1]), rows[-2]])

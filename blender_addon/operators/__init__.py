@@ -1,5 +1,6 @@
 """The operators, all under `bpy.ops.posewright`."""
 
-from . import keeping, mannequin, poses, sequence, variations
+from . import copy_pose, keeping, mannequin, poses, rig, sequence, variations
 
-CLASSES = (*poses.CLASSES, *variations.CLASSES, *sequence.CLASSES, *keeping.CLASSES, *mannequin.CLASSES)
+_MODULES = (poses, variations, sequence, copy_pose, keeping, mannequin, rig)
+CLASSES = tuple(operator for module in _MODULES for operator in module.CLASSES)

@@ -1,23 +1,17 @@
 """What the operators that pose a character have in common."""
 
-from collections.abc import Sequence
-
 import bpy
 from bpy.props import IntProperty
 
 from ...core.errors import PosewrightError
 from ...core.gradual import Gradual
-from ...core.request import ENGINES, Request, Source, Target
+from ...core.request import Result
 from .. import keys, preferences
-from ..posing import Change, Posing
+from ..posing import Posing
 from ..rig import Character, armature_of
-from ..settings import FRESH, Editing
+from ..settings.layouts import draw_acting, draw_fitting, draw_limits, in_two_columns
+from ..settings.properties import FRESH, Editing
 from ..tasks import Steps, Task, TaskOperator
-
-
-def request(sources: Sequence[Source], engine: str = ENGINES[0], target: Target | None = None) -> Request:
-    chosen = preferences.chosen()
-    return Request(sources, engine, target, chosen.model, chosen.device)
 
 
 def active_identity() -> int:
@@ -59,24 +53,26 @@ class PosingOperator(Editing, OnCharacter):
             raise PosewrightError("The character was removed before its pose was ready.")
         if obj.mode == "EDIT":
             raise PosewrightError("The character went into Edit Mode before its pose was ready.")
+        preferences.worker().start()  # the first time, it starts up while the rig is being studied
         character = yield from Character.studied(obj)
         PosingOperator.last_frame = bpy.context.scene.frame_current
         if bpy.context.scene.tool_settings.use_keyframe_insert_auto:
             keys.check_keyable(character.armature)
-        return Posing(character, self.chosen_options(character.armature))
+        return Posing(character, self.choices(character.armature))
 
-    def write(self, posing: Posing, change: Change) -> Steps:
+    def write(self, identity: int, result: Result, swap_hands: bool = False) -> Steps:
+        posing = yield from self.posing(identity)
         yield 1.0
-        scene, screen = bpy.context.scene, bpy.context.screen
+        scene = bpy.context.scene
+        screen = bpy.context.screen
         scrubbed = scene.frame_current != self.frame and not (screen and screen.is_animation_playing)
         if scrubbed and scene.tool_settings.use_keyframe_insert_auto:
             raise PosewrightError(f"The pose was for frame {self.frame}, and the frame changed before it was ready.")
-        channels = posing.write(change)
-        self.warn(*posing.warnings(change), *keys.auto_key(posing.character.armature, channels))
+        channels = posing.write(result, swap_hands)
+        self.warn(*posing.warnings(result), *keys.auto_key(posing.character.armature, channels))
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout = in_two_columns(self.layout)
         self.draw_source(layout)
         layout.prop(self, "mirror")
         layout.prop(self, "exaggeration")
@@ -93,32 +89,3 @@ class PosingOperator(Editing, OnCharacter):
 
     def draw_source(self, layout: bpy.types.UILayout) -> None:
         """The properties that say which pose it is."""
-
-
-def draw_limits(layout: bpy.types.UILayout, owner: Editing) -> None:
-    layout.prop(owner, "only_selected")
-    split = layout.split(factor=0.4 if layout.use_property_split else 0.15)
-    label, column = split.row(), split.column(align=True)
-    label.alignment, column.use_property_split = "RIGHT", False
-    label.label(text="Pin")
-    for roles in (("hand.L", "hand.R"), ("hips",), ("foot.L", "foot.R")):
-        row = column.row(align=True)
-        for role in roles:
-            row.prop_enum(owner, "pins", role)
-
-
-def draw_acting(layout: bpy.types.UILayout, owner: Editing, context: bpy.types.Context) -> None:
-    layout.prop(owner, "left_hand")
-    layout.prop(owner, "right_hand")
-    layout.prop_search(owner, "look_at", context.scene, "objects")
-
-
-def draw_fitting(layout: bpy.types.UILayout, owner: Editing) -> None:
-    layout.prop(owner, "adapt")
-    layout.prop(owner, "floor")
-    row = layout.row(heading="Seat Height", align=True)
-    row.enabled = owner.adapt
-    row.prop(owner, "use_seat", text="")
-    value = row.row()
-    value.active = owner.use_seat
-    value.prop(owner, "seat", text="")

@@ -11,7 +11,7 @@ from ..compat import selected_bones
 from ..frames import now
 from ..posing import selected_channels
 from ..rig import Character
-from ..settings import FRESH
+from ..settings.properties import FRESH
 from ..tasks import Steps
 from .base import OnCharacter
 

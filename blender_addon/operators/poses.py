@@ -6,37 +6,27 @@ from typing import ClassVar
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
-from ...core import limits
-from ...core.engines.draw import Draw
+from ...core import jobs, limits
 from ...core.errors import PosewrightError
 from ...core.formats import keypoint_file, pose_file
-from ...core.request import ENGINES, Source, draws
-from .. import history, preferences
-from ..settings import FRESH, FollowUp, Prompted
+from ...core.request import ENGINES, FINGERS_SWITCH
+from .. import history
+from ..settings.layouts import draw_acting, draw_limits, in_two_columns
+from ..settings.properties import FRESH, FollowUp, Prompted
 from ..tasks import Steps
-from .base import PosingOperator, active_identity, draw_acting, draw_limits, request
+from .base import PosingOperator, active_identity
 
 
 class OnePose(PosingOperator):
-    def origin(self) -> Source:
+    def job(self) -> jobs.Job:
         raise NotImplementedError
 
     def steps(self) -> Steps:
-        source, identity = self.origin(), active_identity()
-        preferences.worker().start()  # the first time, it starts up while the rig is being studied
+        job = self.job()
+        identity = active_identity()
         posing = yield from self.posing(identity)
-        source = posing.conditioned(source) if isinstance(source, Draw) else source
-        engine = getattr(self, "engine", ENGINES[0])
-        if posing.options.follow_up:  # what it changes has to be known before it is fitted to the character
-            (made,) = yield request([source], engine)
-            source, posing = made.generated, (yield from self.posing(identity))
-            posing.follow(source)
-        (result,) = yield request([source], engine, posing.target)
-        posing = yield from self.posing(identity)
-        if posing.options.follow_up:
-            posing.follow(result.generated)
-        yield from self.write(posing, posing.change_to(result))
-
+        (result,) = yield posing.request([job], getattr(self, "engine", ENGINES[0]))
+        yield from self.write(identity, result)
         history.remember(bpy.context.scene.posewright, result.generated, bpy.context.scene.frame_current)
         self.warn(*result.generated.warnings)
 
@@ -50,7 +40,7 @@ class Generate(Prompted, FollowUp, OnePose):
     candidates: IntProperty(
         name="Candidates",
         description="The pose is the best of this many. One gives the raw model",
-        default=Draw.candidates,
+        default=jobs.Generate.candidates,
         min=1,
         max=limits.CANDIDATES,
         options=FRESH,
@@ -60,14 +50,16 @@ class Generate(Prompted, FollowUp, OnePose):
     def description(cls, _context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
         return "Generate another pose, with the next seed" if properties.is_property_set("seed") else cls.__doc__ or ""
 
-    def origin(self) -> Source:
-        return draws(self.prompt, self.seed, candidates=self.candidates)[0]
+    def job(self) -> jobs.Job:
+        draw = jobs.Generate(self.prompt, self.seed, candidates=self.candidates)
+        return jobs.FollowUp(draw) if self.follow_up else draw
 
     def steps(self) -> Steps:
         yield from super().steps()
         if self.options.is_invoke or self.options.is_repeat:
             settings = bpy.context.scene.posewright
-            settings.prompt, settings.seed = self.prompt, self.seed
+            settings.prompt = self.prompt
+            settings.seed = self.seed
 
     def draw_source(self, layout: bpy.types.UILayout) -> None:
         for name in ("prompt", "seed", "engine", "follow_up"):
@@ -101,8 +93,8 @@ class Apply(FromFile):
     bl_idname = "posewright.apply"
     bl_label = "Apply Pose File"
 
-    def origin(self) -> Source:
-        return pose_file.read_one(self.path(), self.index)
+    def job(self) -> jobs.Job:
+        return jobs.Apply(pose_file.read_one(self.path(), self.index))
 
 
 class Lift(FromFile):
@@ -113,7 +105,7 @@ class Lift(FromFile):
 
     filter_glob: StringProperty(default="*.json;*.txt", options={"HIDDEN"})
 
-    def origin(self) -> Source:
+    def job(self) -> jobs.Job:
         people = keypoint_file.read(path := self.path())
         if not 0 <= self.index < len(people):
             raise PosewrightError(f"{path.name} has no person {self.index}: it holds {len(people):,}, counted from 0.")
@@ -129,8 +121,9 @@ class Recall(FollowUp, OnePose):
     index: IntProperty(name="Index", min=0, options=FRESH)
     variation: BoolProperty(description="Take it from the variations and not the history", options={"HIDDEN", *FRESH})
 
-    def origin(self) -> Source:
-        return history.stored(bpy.context.scene.posewright, self.index, self.variation)
+    def job(self) -> jobs.Job:
+        stored = jobs.Apply(history.stored(bpy.context.scene.posewright, self.index, self.variation))
+        return jobs.FollowUp(stored) if self.follow_up else stored
 
     def draw_source(self, layout: bpy.types.UILayout) -> None:
         layout.prop(self, "follow_up")
@@ -152,11 +145,13 @@ class Adjust(PosingOperator):
         return "Give the present pose these hands and this gaze"
 
     def steps(self) -> Steps:
-        posing = yield from self.posing(active_identity())
-        yield from self.write(posing, posing.adjustment())
+        identity = active_identity()
+        posing = yield from self.posing(identity)
+        (result,) = yield posing.request([jobs.Edit()])
+        yield from self.write(identity, result, swap_hands=self.mirror and self.blend >= FINGERS_SWITCH)
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        in_two_columns(self.layout)
         for name in ("mirror", "exaggeration", "blend"):
             self.layout.prop(self, name)
         draw_limits(self.layout, self)

@@ -2,23 +2,27 @@
 
 import re
 from bisect import bisect
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import bpy
 
-from ...core.engines.draw import Draw
 from ...core.errors import PosewrightError
-from ...core.request import Result, draws
+from ...core.jobs import Generate, Inbetween
+from ...core.request import Result
+from ...core.scene import Moment
 from .. import history, keys
 from ..frames import keeping_unkeyed
 from ..keyer import Keyer, Keyframe
+from ..layers import animated_paths
 from ..rig.channels import Snapshot
-from ..settings import Sampling, Sequencing
+from ..settings.properties import Sampling, Sequencing
 from ..tasks import Steps, to_the_end
-from .base import PosingOperator, active_identity, request
+from .base import PosingOperator, active_identity
+
+Timeline = dict[int, Generate | Inbetween]
 
 
 def marker_prompts(scene: bpy.types.Scene) -> list[tuple[int, str]]:
@@ -27,27 +31,42 @@ def marker_prompts(scene: bpy.types.Scene) -> list[tuple[int, str]]:
     return [(marker.frame, marker.name) for marker in named]
 
 
-def timeline(prompts: list[tuple[int, str]], seed: int, inbetweens: int) -> dict[int, Draw]:
-    """What to draw at each frame, in order."""
-    poses: dict[int, Draw] = {}
+def timeline(prompts: list[tuple[int, str]], seed: int, inbetweens: int) -> Timeline:
+    """The job for each frame, in order."""
+    poses: dict[int, Generate] = {}
     for frame, prompt in sorted(prompts):
         if frame in poses:
             raise PosewrightError(f"Frame {frame} has two prompts: move one of them.")
         try:
-            poses[frame] = draws(prompt, seed)[0]
+            poses[frame] = Generate(prompt, seed)
         except PosewrightError as error:
             raise PosewrightError(f"Frame {frame}: {error}") from error
-    for (start, first), (end, last) in pairwise(list(poses.items())):
+    jobs: Timeline = dict(poses)
+    for (start, first), (end, last) in pairwise(poses.items()):
         for number in range(1, inbetweens + 1):
             frame = start + round((end - start) * number / (inbetweens + 1))
-            poses.setdefault(frame, replace(first, towards=last, progress=(frame - start) / (end - start)))
-    return dict(sorted(poses.items()))
+            jobs.setdefault(frame, Inbetween(first, last, (frame - start) / (end - start)))
+    return dict(sorted(jobs.items()))
 
 
 class Keying(PosingOperator):
     """Base of the operators that key many frames."""
 
-    def key_poses(self, identity: int, results: dict[int, Result], wanted: dict[int, Draw] | None = None) -> Steps:
+    def moments_at(self, identity: int, frames: Collection[int]) -> Generator[float | None, Any, list[Moment]]:
+        """The character at each frame, or only as it is now if the frame makes no difference."""
+        posing = yield from self.posing(identity)
+        keys.check_keyable(posing.character.armature)
+        if not (self.look_at or any(animated_paths(posing.character.armature))):
+            return [posing.moment()]
+        moments: list[Moment] = []
+        with keeping_unkeyed():
+            for frame in frames:
+                yield len(moments) / len(frames)
+                bpy.context.scene.frame_set(frame)
+                moments.append((yield from self.posing(identity)).moment())
+        return moments
+
+    def key_poses(self, identity: int, results: dict[int, Result], wanted: Timeline | None = None) -> Steps:
         """`wanted` is the timeline of a sequence. The keys replace those that this operator set before."""
         armature = (yield from self.posing(identity)).character.armature
         warnings: list[str] = []
@@ -78,25 +97,24 @@ class Keying(PosingOperator):
                 before.restore()
                 bpy.context.scene.frame_set(frame)
                 posing = yield from self.posing(identity)
-                change = posing.change_to(result)
                 yield len(keyframes) / len(results)
-                channels = posing.write(change)
+                channels = posing.write(result)
                 keyframes.append(Keyframe.of(armature, channels, frame))
                 bones.update(bone for bone, _ in channels)
-                warnings += posing.warnings(change)
+                warnings += posing.warnings(result)
         return keyframes, bones
 
 
-def _labelled(keyframes: list[Keyframe], wanted: dict[int, Draw]) -> list[Keyframe]:
+def _labelled(keyframes: list[Keyframe], wanted: Timeline) -> list[Keyframe]:
     """Key poses with their prompts, and breakdowns with the key poses around them."""
-    key_frames = [frame for frame, draw in wanted.items() if not draw.towards]
+    key_frames = [frame for frame, job in wanted.items() if isinstance(job, Generate)]
     labelled = []
-    for keyframe, (frame, draw) in zip(keyframes, wanted.items(), strict=True):
-        if draw.towards:
+    for keyframe, (frame, job) in zip(keyframes, wanted.items(), strict=True):
+        if isinstance(job, Inbetween):
             after = bisect(key_frames, frame)
             labelled.append(replace(keyframe, between=(key_frames[after - 1], key_frames[after])))
         else:
-            labelled.append(replace(keyframe, prompt=draw.prompt))
+            labelled.append(replace(keyframe, prompt=job.prompt))
     return labelled
 
 
@@ -107,22 +125,25 @@ class Sequence(Sampling, Sequencing, Keying):
     bl_label = "Key Sequence"
 
     def steps(self) -> Steps:
-        wanted, identity = timeline(self._prompts(), self.seed, self.inbetweens), active_identity()
+        wanted = timeline(self._prompts(), self.seed, self.inbetweens)
+        identity = active_identity()
+        moments = yield from self.moments_at(identity, wanted)
         posing = yield from self.posing(identity)
-        keys.check_keyable(posing.character.armature)
-        results = yield request([posing.conditioned(draw) for draw in wanted.values()], self.engine, posing.target)
-        poses, breakdowns = dict(zip(wanted, results, strict=True)), {f for f, draw in wanted.items() if draw.towards}
+        results = yield posing.request(list(wanted.values()), self.engine, moments)
+        poses = dict(zip(wanted, results, strict=True))
         yield from self.key_poses(identity, poses, wanted)
-        for frame in sorted(poses.keys() - breakdowns):
+        for frame in (frame for frame, job in wanted.items() if isinstance(job, Generate)):
             history.remember(bpy.context.scene.posewright, poses[frame].generated, frame)
             self.warn(*(f"Frame {frame}: {warning}" for warning in poses[frame].generated.warnings))
 
     def _prompts(self) -> list[tuple[int, str]]:
         scene = bpy.context.scene
         if self.source == "MARKERS":
-            prompts, advice = marker_prompts(scene), "No timeline marker is named with a prompt."
+            prompts = marker_prompts(scene)
+            advice = "No timeline marker is named with a prompt."
         else:
-            prompts, advice = [(s.frame, s.prompt) for s in scene.posewright.steps], "The sequence has no prompts yet."
+            prompts = [(s.frame, s.prompt) for s in scene.posewright.steps]
+            advice = "The sequence has no prompts yet."
         if not prompts:
             raise PosewrightError(advice)
         return prompts
@@ -140,7 +161,8 @@ class AddStep(bpy.types.Operator):
     bl_options = {"UNDO"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        scene, settings = context.scene, context.scene.posewright
+        scene = context.scene
+        settings = context.scene.posewright
         frames = [step.frame for step in settings.steps]
         step = settings.steps.add()
         step.frame = max(frames) + scene.render.fps // 2 if scene.frame_current in frames else scene.frame_current

@@ -1,40 +1,23 @@
 """Operators that offer several poses to choose from."""
 
-from collections.abc import Generator
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable
 
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
-from ...core import edits
-from ...core.body.pose import Pose
-from ...core.engines.draw import Draw, Generated
-from ...core.errors import PosewrightError
-from ...core.request import ENGINES, draws
-from .. import history
-from ..settings import FRESH, Count, FollowUp, Prompted
+from ...core import jobs
+from ...core.request import Request, Result
+from .. import history, preferences
+from ..settings.properties import FRESH, Count, FollowUp, Prompted
 from ..tasks import Steps, TaskOperator
-from .base import PosingOperator, active_identity, request
-
-_SURPLUS = 2
-"""This many poses are made for each that is shown, and the least alike are kept."""
-_APART = 0.12
-"""Metres at the joint that differs most: poses nearer than this look the same in a thumbnail."""
-_NOVELTY = 0.5
+from .base import PosingOperator, active_identity
 
 
-def _show(made: list[Generated], count: int, apart: float, skip: int = 0) -> Generator[float, Any, None]:
-    """Fill the grid with the least alike. Where even those are near twins, stronger and subtler takes stand in."""
-    first, *rest = (made[i] for i in edits.most_distinct(Pose.stack([each.pose for each in made]), count + skip))
-    shown = [first]
-    for each in rest:
-        yield 1.0
-        shown.append(replace(each, pose=edits.set_apart(each.pose, Pose.stack([s.pose for s in shown]), apart)))
+def _show(results: Iterable[Result]) -> None:
     variations = bpy.context.scene.posewright.variations
     variations.clear()
-    for each in shown[skip:]:
-        variations.add().store(each)
+    for result in results:
+        variations.add().store(result.generated)
 
 
 class Variations(Prompted, FollowUp, Count, PosingOperator):
@@ -49,11 +32,9 @@ class Variations(Prompted, FollowUp, Count, PosingOperator):
         return "Make another set, with the next seed" if properties.is_property_set("seed") else cls.__doc__ or ""
 
     def steps(self) -> Steps:
-        wanted = draws(self.prompt, self.seed, self.count * _SURPLUS)
+        job = jobs.Variations(jobs.Generate(self.prompt, self.seed), self.count, self.follow_up)
         posing = yield from self.posing(active_identity())
-        apart = 0 if self.follow_up or self.only_selected else _APART  # a push would move what has to stay
-        results = yield request([posing.conditioned(draw) for draw in wanted], self.engine)
-        yield from _show([result.generated for result in results], self.count, apart)
+        _show((yield posing.request([job], self.engine)))
         if self.options.is_invoke:
             bpy.context.scene.posewright.seed = self.seed
 
@@ -70,12 +51,8 @@ class MoreLikeThis(Count, TaskOperator):
 
     def steps(self) -> Steps:
         liked = history.stored(bpy.context.scene.posewright, self.index, self.variation)
-        if liked.engine not in ENGINES:
-            raise PosewrightError("This pose did not come from a prompt, so there are no more like it.")
-        first = Draw(liked.prompt, liked.seed, start=liked.pose, novelty=_NOVELTY)
-        wanted = [replace(first, sample=liked.sample + 1 + number) for number in range(self.count * _SURPLUS)]
-        results = yield request(wanted, liked.engine)
-        yield from _show([liked, *(result.generated for result in results)], self.count, _APART / 2, skip=1)
+        chosen = preferences.chosen()
+        _show((yield Request([jobs.MoreLike(liked, self.count)], model=chosen.model, device=chosen.device)))
 
 
 class ClearHistory(bpy.types.Operator):

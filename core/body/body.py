@@ -87,6 +87,23 @@ class Body:
         """The height of the hip joints above the floor."""
         return float(self.rest[INDEX["thigh.L"], 2] + self.rest[INDEX["thigh.R"], 2]) / 2
 
+    @property
+    def size(self) -> float:
+        """What the canonical body's lengths, such as tolerances, are multiplied by on this one.
+
+        It goes by the shoulders' height: a chibi's legs would make it too small, and its head too large.
+        """
+        return float(self.rest[INDEX["upper_arm.L"], 2]) / _JOINTS["upper_arm"][2]
+
+    def is_like(self, other: "Body") -> bool:
+        """Whether every number is the same."""
+        ours = self._arrays()
+        theirs = other._arrays()
+        return self.missing == other.missing and len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))
+
+    def _arrays(self) -> list[Array]:
+        return [self.rest, self.ends, self.radii, *(vars(self.flesh).values() if self.flesh else ())]
+
     def scaled(self, factor: float) -> "Body":
         flesh = self.flesh and replace(self.flesh, points=self.flesh.points * factor, hands=self.flesh.hands * factor)
         return Body(self.rest * factor, self.ends * factor, self.radii * factor, flesh, self.missing)

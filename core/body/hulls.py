@@ -7,6 +7,8 @@ import numpy as np
 from .rotations import Array, cross, dot, unit
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+_CROWDING = 0.7
+"""An exponent: 0.5 would spread the directions of a search evenly."""
 
 
 def sphere(count: int) -> Array:
@@ -19,17 +21,23 @@ def sphere(count: int) -> Array:
 
 
 def _disc(radius: float, count: int = 32) -> Array:
-    """(3, count) a direction along the first axis, and its neighbours."""
+    """(count, 3) a direction along the first axis, and its neighbours, which lie closer together near it."""
     steps = np.arange(count)
-    reach = radius * (steps / count) ** 0.7
-    around = np.stack([np.ones(count), reach * np.cos(_GOLDEN_ANGLE * steps), reach * np.sin(_GOLDEN_ANGLE * steps)])
-    return unit(around.T).T.astype(np.float32)
+    reach = radius * (steps / count) ** _CROWDING
+    turns = _GOLDEN_ANGLE * steps
+    return unit(np.column_stack([np.ones(count), reach * np.cos(turns), reach * np.sin(turns)])).astype(np.float32)
 
 
-_HALF = sphere(96)[sphere(96) @ (0.01, 0.02, 1) > 0].T.astype(np.float32)
+_NEARLY_UP = (0.01, 0.02, 1)
+_HALF = sphere(96)[sphere(96) @ _NEARLY_UP > 0].T.astype(np.float32)
+"""(3, directions) one of each two opposite directions, for the rough search."""
 _COARSE = np.hstack([_HALF, -_HALF]).T
-_SEARCHES = [_disc(radius) for radius in (0.35, 0.12, 0.04)]
+_SEARCH_RADIANS = (0.35, 0.12, 0.04)
+_SEARCHES = [_disc(radius) for radius in _SEARCH_RADIANS]
 _SKEW = unit([0.31, 0.53, 0.79])
+"""Any direction that no normal is likely to have."""
+_LEAST_EXPONENT = -30
+"""Smaller shares would be denormal numbers, which are slow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,34 +55,38 @@ class Gaps:
 
 
 def rough_gaps(hulls: Array, pairs: Array) -> tuple[Array, Array]:
-    """A lower bound on the gap of each pair (pairs, 2) among `hulls` (hulls, n, 3), and its direction."""
-    extents = hulls.swapaxes(0, 1) @ _HALF
-    far = np.hstack([extents.max(0), -extents.min(0)])
-    widths = -np.roll(far, _HALF.shape[1], axis=1)[pairs[:, 0]] - far[pairs[:, 1]]
-    return widths.max(1), _COARSE[widths.argmax(1)]
+    """A lower bound on the gap of each pair (pairs, 2) among `hulls` (..., hulls, n, 3), and its direction."""
+    extents = hulls.swapaxes(-2, -3) @ _HALF
+    near_sides = extents.min(-3)
+    far_sides = extents.max(-3)
+    starts = np.concatenate([near_sides, -far_sides], -1)
+    ends = np.concatenate([far_sides, -near_sides], -1)
+    widths = starts.take(pairs[:, 0], -2) - ends.take(pairs[:, 1], -2)
+    return widths.max(-1), _COARSE[widths.argmax(-1)]
 
 
 def gaps(hulls: Array, pairs: Array, normals: Array, softness: float) -> Gaps:
     """The widest slab between each pair, searched from rough `normals`. Points within `softness` of it touch it."""
-    first, second = hulls[pairs[:, 0]], hulls[pairs[:, 1]]
-    both, rows = np.concatenate([first, -second]), np.arange(len(pairs))
+    count = len(pairs)
+    # With the second hulls turned inside out, both sides of a slab are lowest points along its normal.
+    both = np.stack([hulls[pairs[:, 0]], -hulls[pairs[:, 1]]])
     for disc in _SEARCHES:
         across = unit(cross(normals, _SKEW))
-        tried = np.stack([normals, across, cross(normals, across)], axis=1, dtype=np.float32).swapaxes(1, 2) @ disc
-        nearest = (np.concatenate([tried, tried]).swapaxes(1, 2) @ both.swapaxes(1, 2)).min(-1)
-        widths = nearest[: len(pairs)] + nearest[len(pairs) :]
-        normals = tried[rows, :, widths.argmax(1)]
+        tried = disc @ np.stack([normals, across, cross(normals, across)], axis=1, dtype=np.float32)
+        widths = (tried @ both.swapaxes(-1, -2)).min(-1).sum(0)
+        normals = tried[np.arange(count), widths.argmax(1)]
 
     # Each hull touches the slab in a point, an edge or a face. They meet where those two patches cross.
-    depths = (both @ np.concatenate([normals, normals])[..., None])[..., 0]
-    planes = depths.min(1, keepdims=True)
-    shares = np.exp(np.maximum((planes - depths) / softness, -30))[:, None]
+    depths = (both @ normals[..., None])[..., 0]
+    planes = depths.min(-1, keepdims=True)
+    shares = np.exp(np.maximum((planes - depths) / softness, _LEAST_EXPONENT))[..., None, :]
     shares /= shares.sum(-1, keepdims=True)
     middles = shares @ both
-    spreads = ((both - middles).swapaxes(1, 2) * shares) @ (both - middles) + softness**2 * np.eye(3)
-    (own, other), (own_middle, other_middle) = np.split(spreads, 2), np.split(middles[:, 0], 2)
-    meeting = own_middle - (own @ np.linalg.solve(own + other, (own_middle + other_middle)[..., None]))[..., 0]
-    meeting += (planes[: len(pairs), 0] - dot(meeting, normals))[:, None] * normals
+    own_spread, other_spread = ((both - middles).swapaxes(-1, -2) * shares) @ (both - middles) + softness**2 * np.eye(3)
+    own_middle, other_middle = middles[..., 0, :]
+    shift = own_spread @ np.linalg.solve(own_spread + other_spread, (own_middle + other_middle)[..., None])
+    meeting = own_middle - shift[..., 0]
+    meeting += (planes[0, :, 0] - dot(meeting, normals))[:, None] * normals
     return Gaps(widths.max(1).astype(float), normals.astype(float), meeting)
 
 

@@ -11,6 +11,8 @@ from .rotations import Array, from_rotvec, inverse, rotate, slerp
 from .skeleton import ARM, MIRRORED, MOVED_BY, PARENTS, ROLES, TORSO, UP
 
 _FLIP_X = np.array([-1.0, 1, 1])
+_FACING_SHARE = 0.6
+"""In a heading, the weight of the way that the hips face against that of the line through them."""
 _CHAIN = MOVED_BY[:, 1:].astype(float)
 _LIMB_JOINTS = [slice(first, None, len(ARM)) for first in range(len(TORSO), len(TORSO) + len(ARM))]
 _GENERATIONS: list[tuple[Any, Any]] = [
@@ -88,7 +90,9 @@ class Pose:
     def heading(self) -> Array:
         """The turn about Z, in radians, that the hips have made; also when they lie or are upside down."""
         hips = self.rotations[..., 0, :, :]
-        return np.arctan2(hips[..., 1, 0] - 0.6 * hips[..., 0, 1], hips[..., 0, 0] + 0.6 * hips[..., 1, 1])
+        sine = hips[..., 1, 0] - _FACING_SHARE * hips[..., 0, 1]
+        cosine = hips[..., 0, 0] + _FACING_SHARE * hips[..., 1, 1]
+        return np.arctan2(sine, cosine)
 
     def centred(self) -> "Pose":
         """Facing forward with the hips above the origin, as engines deliver poses."""
@@ -97,6 +101,19 @@ class Pose:
 
     def mirrored(self) -> "Pose":
         return Pose(self.rotations[..., MIRRORED, :, :] * np.outer(_FLIP_X, _FLIP_X), self.root * _FLIP_X)
+
+    def merged(self, other: "Pose", taken: Array) -> "Pose":
+        """With the joints `taken` (..., joints) turned in their parents as in `other`. The root goes with the hips."""
+        if taken.all():
+            return other
+        if not taken.any():
+            return self
+        local = np.where(taken[..., None, None], other.local(), self.local())
+        return Pose.from_local(local, np.where(taken[..., :1], other.root, self.root))
+
+    def rescaled(self, source: Body, body: Body) -> "Pose":
+        """The same rotations for another body, with the root's position in proportion to its legs."""
+        return Pose(self.rotations, self.root * (body.leg_length / source.leg_length))
 
     def blended(self, other: "Pose", amount: float) -> "Pose":
         """Joint by joint, part of the way to `other`. Amounts above one go past it."""

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
-_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+_NEXT = np.array([1, 2, 0])
+_LAST = np.array([2, 0, 1])
 _IDENTITY = np.eye(3)
 _CROSS_MATRICES = np.cross(_IDENTITY[:, None], -_IDENTITY).reshape(3, 9)
 

@@ -5,9 +5,13 @@ arms exactly along X with the palms down and the elbows ready to bend forward, l
 soles flat and toes forward. Every joint's frame is then the world's.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 
-LEFT, FORWARD, UP = np.array([1.0, 0, 0]), np.array([0, -1.0, 0]), np.array([0, 0, 1.0])
+LEFT = np.array([1.0, 0, 0])
+FORWARD = np.array([0, -1.0, 0])
+UP = np.array([0, 0, 1.0])
 SIDES = ("L", "R")
 TORSO = ("hips", "spine", "chest", "neck", "head")
 ARM = ("shoulder", "upper_arm", "forearm", "hand")
@@ -33,6 +37,15 @@ def other_side(name: str) -> str:
     return f"{part}.{'R' if side == 'L' else 'L'}" if side in SIDES else name
 
 
+def mask_of(roles: Collection[str]) -> np.ndarray:
+    """(joints,) which of all the roles these are."""
+    return np.array([role in roles for role in ROLES])
+
+
+def roles_in(mask: np.ndarray) -> tuple[str, ...]:
+    return tuple(role for role, chosen in zip(ROLES, mask, strict=True) if chosen)
+
+
 MIRRORED = np.array([INDEX[other_side(role)] for role in ROLES])
 
 
@@ -48,3 +61,6 @@ MOVED_BY = _ancestry()
 
 HAND_SHAPES = ("relaxed", "open", "flat", "fist", "grip", "point", "thumbs_up", "peace", "ok", "pinch", "claw", "horns")
 """Fingers are presets outside the skeleton. `open` is spread; `flat` has the fingers together."""
+HandShapes = tuple[str, str]
+"""Left and right."""
+RELAXED = ("relaxed", "relaxed")

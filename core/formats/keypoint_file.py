@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from .. import limits
+from ..body.keypoints import FEWEST_LIMB_JOINTS, KEYPOINTS, LIMBS
 from ..body.rotations import Array
 from ..errors import PosewrightError
-from ..lifting.keypoints import FEWEST_LIMB_JOINTS, KEYPOINTS, LIMBS
-from ..request import Lift
+from ..jobs import Lift
 from . import keypoint_sources
 from .files import read_json, read_text
 from .keypoint_orders import in_coco_order

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..body.keypoints import KEYPOINTS
 from ..body.rotations import Array
-from ..lifting.keypoints import KEYPOINTS
 
 _COCO = list(range(17))
 _OPENPOSE = [0, 15, 14, 17, 16, 5, 2, 6, 3, 7, 4, 11, 8, 12, 9, 13, 10]

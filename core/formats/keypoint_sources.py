@@ -110,7 +110,8 @@ def _of_points(points: list[dict[str, Any]], context: dict[str, Any]) -> Person:
 def _of_subsets(candidates: Any, subsets: Any, context: dict[str, Any]) -> Iterator[Person]:
     """DWPose and ControlNet list everyone's points together. A subset has one person's indices, or -1."""
     for subset in np.atleast_2d(_numbers(subsets)) if subsets else ():
-        rows, indices = _numbers(candidates), subset[:_OPENPOSE_POINTS]
+        rows = _numbers(candidates)
+        indices = subset[:_OPENPOSE_POINTS]
         if (
             rows.ndim != 2
             or rows.shape[1] < 2

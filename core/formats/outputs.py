@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from .. import limits
 from ..body.pose import Pose
-from ..engines.draw import Generated
 from ..errors import PosewrightError
+from ..generated import Generated
 from . import pose_file
 from .files import check_room, replacing, scratch, writing
 from .gltf import buffer_file

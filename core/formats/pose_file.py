@@ -11,8 +11,8 @@ from .. import limits
 from ..body.pose import Pose
 from ..body.rotations import Array, from_quaternion, length, to_quaternion
 from ..body.skeleton import HAND_SHAPES, ROLES
-from ..engines.draw import Generated
 from ..errors import PosewrightError
+from ..generated import Generated
 from .files import read_json, replacing
 
 FORMAT = 1
@@ -62,7 +62,8 @@ def to_entry(generated: Generated) -> dict[str, Any]:
 def from_entry(entry: Any) -> Generated:
     if not isinstance(entry, dict):
         raise PosewrightError("a pose must be an object")
-    joints, rotations = _field(entry, "joints", dict), _field(entry, "rotations", dict)
+    joints = _field(entry, "joints", dict)
+    rotations = _field(entry, "rotations", dict)
     quaternions = np.array([_numbers(rotations.get(role), (4,), f"the rotation of {role}") for role in ROLES])
     if length(quaternions).min() < 1e-6:
         raise PosewrightError("a rotation is all zeros")

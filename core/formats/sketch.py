@@ -11,7 +11,10 @@ from ..body.pose import Pose
 from ..body.rotations import Array, from_rotvec, length
 from ..body.skeleton import INDEX
 
-_PAPER, _FLOOR, _SHADOW, _INK = (248, 247, 244), (232, 230, 224), (205, 202, 195), (45, 45, 50)
+_PAPER = (248, 247, 244)
+_FLOOR = (232, 230, 224)
+_SHADOW = (205, 202, 195)
+_INK = (45, 45, 50)
 _COLOURS = {"L": (92, 148, 214), "R": (228, 132, 84), "": (196, 192, 184)}
 _SPAN = 2.5
 """Metres across one picture."""
@@ -59,12 +62,14 @@ def sketch(pose: Pose, size: int = 256, turn: float = 35) -> Image.Image:
 
 def sheet(pictures: Sequence[Image.Image], labels: Sequence[str], columns: int = 4) -> Image.Image:
     """Pictures of one size in a grid, each above its label."""
-    width, height = pictures[0].width, pictures[0].height + 28
+    width = pictures[0].width
+    height = pictures[0].height + 28
     columns = min(columns, len(pictures))
     page = Image.new("RGB", (columns * width, -(-len(pictures) // columns) * height), _PAPER)
     draw = ImageDraw.Draw(page)
     for index, (picture, label) in enumerate(zip(pictures, labels, strict=True)):
-        left, top = index % columns * width, index // columns * height
+        left = index % columns * width
+        top = index // columns * height
         page.paste(picture, (left, top))
         lines = "\n".join(textwrap.wrap(label, width // 6, max_lines=2, placeholder="..."))
         draw.multiline_text((left + width / 2, top + picture.height), lines, _INK, anchor="ma", spacing=1, font_size=11)

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, silu
 
+from ..body.keypoints import KEYPOINTS, LINKS, locate
 from ..body.pose import Pose
 from ..body.skeleton import ROLES
-from ..lifting.keypoints import KEYPOINTS, LINKS, locate
 
-_JOINTS, _POINTS = len(ROLES), len(KEYPOINTS)
+_JOINTS = len(ROLES)
+_POINTS = len(KEYPOINTS)
 _SIZES = (6 * _JOINTS, 3, 1, 1)
 _SEEN_FEATURES = 3 * _POINTS + 5 * len(LINKS)
 _MISS_FEATURES = 5 * _POINTS
@@ -24,12 +25,14 @@ Estimate = tuple[Tensor, Tensor, Tensor, Tensor]
 class _Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.norm, self.wide, self.narrow = nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.Linear(width, width)
-        nn.init.zeros_(self.narrow.weight)
+        self.norm = nn.LayerNorm(width)
+        self.up_projection = nn.Linear(width, 2 * width)
+        self.down_projection = nn.Linear(width, width)
+        nn.init.zeros_(self.down_projection.weight)
 
     def forward(self, state: Tensor) -> Tensor:
-        gate, signal = self.wide(self.norm(state)).chunk(2, -1)
-        return state + self.narrow(silu(gate) * signal)
+        gate, signal = self.up_projection(self.norm(state)).chunk(2, -1)
+        return state + self.down_projection(silu(gate) * signal)
 
 
 class Lifter(nn.Module):
@@ -62,7 +65,9 @@ class Lifter(nn.Module):
     def stages(self, keypoints: Tensor) -> list[tuple[Estimate, Tensor]]:
         """Each stage's estimate, with its keypoints in space (n, 3, 17)."""
         picture, seen = keypoints.transpose(1, 2).split([2, 1], 1)
-        features, state, code = self._seen_features(picture, seen), torch.zeros(()), self.rest
+        features = self._seen_features(picture, seen)
+        state = torch.zeros(())
+        code = self.rest
         results: list[tuple[Estimate, Tensor]] = []
         for read, think, write in zip(self.read, self.think, self.write, strict=True):
             if results:

@@ -6,7 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-WIDTH, HEADS, LAYERS, POSITIONS = 384, 12, 6, 512
+WIDTH = 384
+HEADS = 12
+LAYERS = 6
+POSITIONS = 512
 UNLIKELY = -6
 """The logit that every fact starts from."""
 MENTIONS = 2
@@ -18,9 +21,12 @@ class Layer(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.attend, self.merge = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.widen, self.narrow = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
-        self.after_attention, self.after_all = nn.LayerNorm(WIDTH, 1e-12), nn.LayerNorm(WIDTH, 1e-12)
+        self.attend = nn.Linear(WIDTH, 3 * WIDTH)
+        self.merge = nn.Linear(WIDTH, WIDTH)
+        self.up_projection = nn.Linear(WIDTH, 4 * WIDTH)
+        self.down_projection = nn.Linear(4 * WIDTH, WIDTH)
+        self.after_attention = nn.LayerNorm(WIDTH, 1e-12)
+        self.after_all = nn.LayerNorm(WIDTH, 1e-12)
 
     def forward(self, tokens: Tensor, rows: Tensor, places: Tensor) -> Tensor:
         query, key, value = _in_rows(self.attend(tokens), rows).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
@@ -28,7 +34,7 @@ class Layer(nn.Module):
         scores = (query @ key.transpose(-1, -2)) * (WIDTH / HEADS) ** -0.5 - 1e4 * (rows < 0)[:, None, None]
         attended = (scores.softmax(-1) @ value).transpose(1, 2).reshape(-1, WIDTH).index_select(0, places)
         tokens = self.after_attention(tokens + self.merge(attended))
-        return self.after_all(tokens + self.narrow(functional.gelu(self.widen(tokens))))
+        return self.after_all(tokens + self.down_projection(functional.gelu(self.up_projection(tokens))))
 
 
 class Logits(NamedTuple):
@@ -55,13 +61,16 @@ class Reader(nn.Module):
         """`slots` has each fact's slot, and `traits` the rows whose sum is its weight; row 0 pads."""
         super().__init__()
         self.settings = {"slots": slots, "traits": traits, "names": names}
-        self.slots, self.traits = nn.Buffer(torch.tensor(slots)), nn.Buffer(torch.tensor(traits))
-        self.positions, self.first_norm = nn.Embedding(POSITIONS, WIDTH), nn.LayerNorm(WIDTH, 1e-12)
+        self.slots = nn.Buffer(torch.tensor(slots))
+        self.traits = nn.Buffer(torch.tensor(traits))
+        self.positions = nn.Embedding(POSITIONS, WIDTH)
+        self.first_norm = nn.LayerNorm(WIDTH, 1e-12)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
         self.attention = nn.Linear(WIDTH, max(slots) + 1 + MENTIONS)
         self.values = nn.Embedding(max(map(max, traits)) + 1, WIDTH + 1, padding_idx=0)
         self.prototypes = nn.Linear(WIDTH, names, bias=False)
-        self.mentioned, self.left_handed = nn.Linear(WIDTH, MENTIONS), nn.Linear(WIDTH, 1)
+        self.mentioned = nn.Linear(WIDTH, MENTIONS)
+        self.left_handed = nn.Linear(WIDTH, 1)
         self.name_facts = nn.Linear(names, len(slots))
 
     def encode(self, words: Tensor, rows: Tensor, places: Tensor) -> Tensor:

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu, relu
 
-from ..engines.wgan import NOISE
+from .sizes import WGAN_NOISE
 
-TEXT, KEYPOINTS = 128, 17
+TEXT = 128
+KEYPOINTS = 17
 _SLOPE = 0.2
 
 
@@ -18,7 +19,7 @@ class Generator(nn.Module):
     def __init__(self, width: int = 32, sentence: int = 300) -> None:
         super().__init__()
         self.settings = {"width": width, "sentence": sentence}
-        channels = (NOISE + TEXT, 8 * width, 4 * width, 2 * width, width, KEYPOINTS)
+        channels = (WGAN_NOISE + TEXT, 8 * width, 4 * width, 2 * width, width, KEYPOINTS)
         self.text = nn.Linear(sentence, TEXT)
         self.up = nn.ModuleList(
             nn.ConvTranspose2d(before, after, 4, stride=2 if layer else 1, padding=1 if layer else 0, bias=False)

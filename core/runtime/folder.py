@@ -26,7 +26,8 @@ class Network:
 
     def __init__(self, path: Path, backend: Backend) -> None:
         self.path = path
-        self.settings, self.notes = backend.header.settings, backend.header.notes
+        self.settings = backend.header.settings
+        self.notes = backend.header.notes
         self._backend = backend
 
     def __call__(self, **inputs: Array) -> Any:

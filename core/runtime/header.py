@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import PosewrightError
+from . import migration
 
-FORMAT = 1
+FORMAT = 2
 KEY = "posewright"
 
 
@@ -30,8 +31,11 @@ class Header:
     def read(cls, metadata: Mapping[str, str], path: Path) -> "Header":
         try:
             fields = json.loads(metadata[KEY])
-            if (version := fields.pop("format")) != FORMAT:
+            version = fields.pop("format")
+            if version not in (1, FORMAT):
                 raise PosewrightError(f"The weights in {path} have format {version}, and this version reads {FORMAT}.")
+            if version == 1 and fields["architecture"] == "flow.Flow":
+                fields["notes"] = migration.with_flow_conditions(fields["notes"])
             return cls(**fields)
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise mismatched(path) from error

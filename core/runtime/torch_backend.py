@@ -13,6 +13,7 @@ from google.protobuf.message import DecodeError
 
 from ..body.rotations import Array
 from ..errors import PosewrightError
+from . import migration
 from .digests import check, damaged
 from .header import Header, mismatched
 
@@ -46,7 +47,7 @@ def _header(model: onnx.ModelProto, path: Path) -> Header:
 
 def _rebuild(model: onnx.ModelProto, path: Path) -> torch.nn.Module:
     header = _header(model, path)
-    stored = {tensor.name: tensor for tensor in model.graph.initializer}
+    stored = {migration.weight_name(tensor.name): tensor for tensor in model.graph.initializer}
     try:
         module, name = header.architecture.split(".")
         architecture = getattr(import_module(f"...networks.{module}", __name__), name)
@@ -78,7 +79,8 @@ class TorchBackend:
     def __init__(self, path: Path, device: str) -> None:
         model = _parse(path)
         self.header = _header(model, path)
-        self._path, self._device = path, device
+        self._path = path
+        self._device = device
         self._shapes = {
             value.name: [axis.dim_value for axis in value.type.tensor_type.shape.dim] for value in model.graph.input
         }

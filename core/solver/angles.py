@@ -4,6 +4,8 @@ Each joint has three angles, about X, Y and Z. The one about the bone's own axis
 one swing. Ball joints swing from the middle of their range, which keeps them far from the singularity.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..body.pose import Pose
@@ -30,9 +32,19 @@ _MIDDLES = {"upper_arm": (0, 0, -45), "thigh": (-45, 0, 0)}
 
 _PARTS = [role.split(".")[0] for role in ROLES]
 _SIGNS = np.array([(1, -1, -1) if role.endswith(".R") else (1, 1, 1) for role in ROLES])
+"""(joints, 3) what makes the left side's angles a joint's own."""
 _BOUNDS = np.sort(np.radians([_LIMITS[part] for part in _PARTS]) * _SIGNS[..., None])
-LOWER, UPPER = _BOUNDS[..., 0], _BOUNDS[..., 1]
-_MIDDLE = from_rotvec(np.radians([_MIDDLES.get(part, (0, 0, 0)) for part in _PARTS]) * _SIGNS)
+LOWER = _BOUNDS[..., 0]
+UPPER = _BOUNDS[..., 1]
+"""(joints, 3) radians."""
+
+
+def on_both_sides(degrees: Mapping[str, tuple[float, float, float]]) -> Array:
+    """(joints, 3, 3) rotations from the left side's rotation vectors, by part. Parts that have none are not turned."""
+    return from_rotvec(np.radians([degrees.get(part, (0, 0, 0)) for part in _PARTS]) * _SIGNS)
+
+
+_MIDDLE = on_both_sides(_MIDDLES)
 _TWIST = np.array([LEFT if part in ARM else UP for part in _PARTS])
 _SWING_AND_TWIST = np.stack([1 - _TWIST, _TWIST], axis=1)
 
@@ -40,6 +52,9 @@ _HINGES = np.array([INDEX[f"{part}.{side}"] for part in ("forearm", "shin") for 
 ALONG = np.array([LEFT, -LEFT, -UP, -UP])
 BENDS_TO = np.array([FORWARD, FORWARD, -FORWARD, -FORWARD])
 """For the two elbows and the two knees."""
+_CLEAR_BEND = 0.2
+"""The sine of the bend from which a limb fully shows its hinge. A straight one does not."""
+_TINY_ANGLE = 1e-6
 
 
 def to_angles(pose: Pose) -> Array:
@@ -64,7 +79,7 @@ def within_limits(pose: Pose) -> Pose:
 def turning_axes(angles: Array, hips: Array, pose: Pose) -> Array:
     """(..., joints, 3, 3) column k is the angular velocity that angle k gives its bone, in the figure's space."""
     swing = angles * (1 - _TWIST)
-    size = np.maximum(length(swing), 1e-6)[..., None, None]
+    size = np.maximum(length(swing), _TINY_ANGLE)[..., None, None]
     k = cross_matrix(swing) / size
     exp_jacobian = np.eye(3) + (1 - np.cos(size)) / size * k + (1 - np.sin(size) / size) * (k @ k)
     parents = pose.rotations[..., PARENTS, :, :]
@@ -77,7 +92,8 @@ def _aligned_hinges(pose: Pose) -> Pose:
     rotations = pose.rotations.copy()
     upper = rotations[..., _HINGES - 1, :, :]
     lower = rotate(inverse(upper) @ rotations[..., _HINGES, :, :], ALONG)
-    sideways, ahead = dot(lower, cross(ALONG, BENDS_TO)), dot(lower, BENDS_TO)
-    bent = np.clip(ahead * 5, 0, 1)  # a straight limb does not show its hinge
+    sideways = dot(lower, cross(ALONG, BENDS_TO))
+    ahead = dot(lower, BENDS_TO)
+    bent = np.clip(ahead / _CLEAR_BEND, 0, 1)
     rotations[..., _HINGES - 1, :, :] = upper @ from_rotvec(ALONG * (np.arctan2(sideways, ahead) * bent)[..., None])
     return Pose(rotations, pose.root)

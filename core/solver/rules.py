@@ -1,45 +1,26 @@
-"""The one kind of rule that the solver knows: a vector's extent along an axis lies in an interval.
-
-Points and directions are *expressions*: weights over the three axes and the origin of every bone, and of the
-world. They add and scale like the vectors that they stand for, so a centre of mass is as simple as a wrist.
-"""
+"""The one kind of rule that the solver knows: a vector's extent along an axis lies in an interval."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..body.body import Body
-from ..body.pose import Pose
-from ..body.rotations import Array, dot, inverse, unit
-from ..body.skeleton import ROLES
+from ..body.rotations import Array, dot, unit
+from .expressions import TERMS
 
-WORLD = len(ROLES)
-"""Stands for a joint in an expression that does not move."""
-TERMS = 4 * (WORLD + 1)
+LENGTH = np.zeros(TERMS)
+"""In place of an axis: the rule is on the vector's whole length."""
 
 
-def frames_of(pose: Pose, body: Body) -> Array:
-    """(..., TERMS, 3) `expression @ frames` is the expression's value in this pose."""
-    frames = np.zeros((*pose.root.shape[:-1], WORLD + 1, 4, 3), pose.rotations.dtype)
-    frames[..., :WORLD, :3, :] = inverse(pose.rotations)
-    frames[..., :WORLD, 3, :] = pose.joints(body)
-    frames[..., WORLD, :3, :] = np.eye(3)
-    return frames.reshape(*frames.shape[:-3], TERMS, 3)
+class Measured(NamedTuple):
+    """Rules in a batch of poses."""
 
-
-def direction(joint: int, vector: Array) -> Array:
-    """A vector (..., 3) of the rest pose that turns with a joint."""
-    expression = np.zeros((*vector.shape[:-1], TERMS))
-    expression[..., 4 * joint : 4 * joint + 3] = vector
-    return expression
-
-
-def point(joint: int, position: Array, body: Body) -> Array:
-    """A position (..., 3) of the rest pose that moves with a joint."""
-    expression = direction(joint, position - body.rest[joint])
-    expression[..., 4 * joint + 3] = 1
-    return expression
+    vectors: Array
+    axes: Array
+    errors: Array
+    """How far each extent is outside its interval, signed, in units of slack."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,39 +30,68 @@ class Rules:
     vector: Array
     """(..., rules, TERMS)"""
     axis: Array
-    """(..., rules, TERMS) a unit direction, or all zeros to measure the vector's length."""
+    """(..., rules, TERMS) a unit direction, or `LENGTH`."""
     low: Array
     high: Array
     slack: Array
     """How far outside the interval still counts as kept. The solver weighs errors by its inverse."""
+    max_pull: Array
+    """Past an error of this many slacks a rule pulls no harder, so what is out of reach distorts little."""
 
     @classmethod
-    def one(cls, vector: Array, axis: Array | None, low: float, high: float, slack: float) -> "Rules":
-        axis = np.zeros(TERMS) if axis is None else axis
-        return cls(vector[None], axis[None], np.array([low]), np.array([high]), np.array([slack]))
+    def of(
+        cls,
+        vectors: Array,
+        axis: Array,
+        low: ArrayLike,
+        high: ArrayLike,
+        slack: ArrayLike,
+        max_pull: ArrayLike = np.inf,
+    ) -> "Rules":
+        """A rule for each of the expressions `vectors` (..., rules, TERMS). The other arguments may be shared."""
+        numbers = (np.full(vectors.shape[:-1], number, float) for number in (low, high, slack, max_pull))
+        return cls(vectors, np.full(vectors.shape, axis), *numbers)
+
+    @classmethod
+    def idle(cls, *shape: int) -> "Rules":
+        """Rules that always hold, to pad a batch with."""
+        return cls.of(np.zeros((*shape, TERMS)), LENGTH, -np.inf, np.inf, slack=1)
 
     @classmethod
     def join(cls, parts: Sequence["Rules"]) -> "Rules":
         """All the rules of `parts`, which have the same batch dimensions."""
         if not parts:
-            return cls(np.zeros((0, TERMS)), np.zeros((0, TERMS)), np.zeros(0), np.zeros(0), np.zeros(0))
+            return cls.idle(0)
         along = parts[0].low.ndim - 1
         return cls(*(np.concatenate(arrays, along) for arrays in zip(*(part.arrays for part in parts), strict=True)))
 
     @classmethod
     def stack(cls, per_pose: Sequence["Rules"]) -> "Rules":
-        """A batch with different rules for each pose, padded with rules that always hold."""
-        shape = len(per_pose), max(len(rules.low) for rules in per_pose)
-        vector, axis = np.zeros((2, *shape, TERMS))
-        batch = cls(vector, axis, low=np.full(shape, -np.inf), high=np.full(shape, np.inf), slack=np.ones(shape))
-        for index, rules in enumerate(per_pose):
-            for padded, array in zip(batch.arrays, rules.arrays, strict=True):
-                padded[index, : len(array)] = array
+        """A batch with different rules for each pose."""
+        owners = np.repeat(np.arange(len(per_pose)), [len(rules.low) for rules in per_pose])
+        return cls.join(per_pose).dealt(owners, len(per_pose))
+
+    def dealt(self, owners: Array, count: int) -> "Rules":
+        """A batch for `count` poses, in which each rule goes to one. `owners` (rules,) must be in rising order."""
+        if count == 1:
+            return Rules(*(array[None] for array in self.arrays))
+        columns = np.arange(len(owners)) - np.searchsorted(owners, owners)
+        batch = Rules.idle(count, columns.max(initial=-1) + 1)
+        for padded, array in zip(batch.arrays, self.arrays, strict=True):
+            padded[owners, columns] = array
         return batch
 
     @property
     def arrays(self) -> tuple[Array, ...]:
-        return self.vector, self.axis, self.low, self.high, self.slack
+        return self.vector, self.axis, self.low, self.high, self.slack, self.max_pull
+
+    @property
+    def is_on_length(self) -> Array:
+        """(..., rules)"""
+        return ~self.axis.any(-1)
+
+    def __getitem__(self, index: object) -> "Rules":
+        return Rules(*(array[index] for array in self.arrays))  # type: ignore[call-overload]
 
     def for_batch(self, count: int) -> "Rules":
         """The same rules with a batch dimension, if they had none."""
@@ -89,20 +99,22 @@ class Rules:
             return self
         return Rules(*(array[None].repeat(count, axis=0) for array in self.arrays))
 
-    def where(self, chosen: Array) -> "Rules":
-        """The rules that a mask chooses. There must be no batch dimension."""
-        return Rules(*(array[chosen] for array in self.arrays))
-
     def stricter(self, factor: float) -> "Rules":
         return replace(self, slack=self.slack / factor)
 
-    def evaluate(self, frames: Array) -> tuple[Array, Array, Array]:
-        """Each rule's vector, its axis and its signed error in units of slack."""
-        vector = self.vector @ frames
-        axis = np.where(self.axis.any(-1, keepdims=True), self.axis @ frames, unit(vector))
-        value = dot(vector, axis)
-        return vector, axis, (value - np.minimum(np.maximum(value, self.low), self.high)) / self.slack
+    def measure(self, frames: Array) -> Measured:
+        vectors = self.vector @ frames
+        axes = np.where(self.is_on_length[..., None], unit(vectors), self.axis @ frames)
+        extents = dot(vectors, axes)
+        nearest = np.minimum(np.maximum(extents, self.low), self.high)
+        return Measured(vectors, axes, (extents - nearest) / self.slack)
 
     def errors(self, frames: Array) -> Array:
         """(..., rules) zero inside the interval; a rule is kept up to one."""
-        return np.abs(self.evaluate(frames)[2])
+        return np.abs(self.measure(frames).errors)
+
+    def cost(self, errors: Array) -> Array:
+        """(...) Huber's loss: squares up to `max_pull`, and linear beyond it."""
+        sizes = np.abs(errors)
+        pulls = np.minimum(sizes, self.max_pull)
+        return (pulls * (2 * sizes - pulls)).sum(-1)

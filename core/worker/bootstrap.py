@@ -17,7 +17,8 @@ NEEDS = ("numpy", "onnxruntime", "tokenizers")
 
 def main() -> None:
     # Take the pipes for ourselves: whatever libraries print goes to stderr, and nothing else reads requests.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the parent to handle

@@ -51,8 +51,10 @@ class Worker:
             self._job.cancel()
         self.start()
         assert self._child
-        self._job, self._silence, self._polled = Job(self, len(request.sources)), 0.0, time.monotonic()
-        if request.sources:
+        self._job = Job(self, request.count)
+        self._silence = 0.0
+        self._polled = time.monotonic()
+        if request.count:
             self._child.send(encode(request))
         if self._greeted:
             self._child.flush()
@@ -68,7 +70,8 @@ class Worker:
         # Our libraries come first, whatever versions other extensions have put there.
         own = [sys.executable, "-I", script, *map(str, [*_library_folders(), *sys.path])]
         try:
-            self._child, self._greeted = Child([self.python, "-E", script] if self.python else own), False
+            self._child = Child([self.python, "-E", script] if self.python else own)
+            self._greeted = False
         except OSError as error:
             raise self._unfit(error.strerror or str(error)) from error
 
@@ -106,13 +109,15 @@ class Worker:
                 raise self._unfit("it ended at once") from None
             raise PosewrightError("The worker process stopped unexpectedly; try again to restart it.") from None
         # A caller that was busy, or a laptop that slept, says nothing about the worker.
-        before, self._polled = self._polled, time.monotonic()
+        before = self._polled
+        self._polled = time.monotonic()
         self._silence += min(self._polled - before, 1.0)
         for line in lines:
             if line.startswith(bootstrap.GREETING):
                 if objection := line.removeprefix(bootstrap.GREETING).decode():
                     raise self._unfit(objection)
-                self._greeted, self._silence = True, 0.0
+                self._greeted = True
+                self._silence = 0.0
             elif line.startswith(MARK):
                 self._silence = 0.0
                 yield decode(line)
@@ -163,7 +168,8 @@ class Job:
         try:
             while self.running or self.results or self._error:
                 self.poll(0.1)
-                arrived, self.results = self.results, []
+                arrived = self.results
+                self.results = []
                 yield from arrived
         finally:
             self.cancel()

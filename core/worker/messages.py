@@ -3,15 +3,17 @@
 import base64
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from ..body.body import Body, Flesh
 from ..body.pose import Pose
-from ..engines.draw import Draw, Generated
 from ..errors import PosewrightError
-from ..request import Copy, Lift, Request, Result, Target
+from ..generated import Generated
+from ..jobs import Job
+from ..request import Options, Request, Result
+from ..scene import Moment, Scene
 
 MARK = b"@posewright "
 """Lines without it are noise."""
@@ -24,9 +26,8 @@ class Failure:
     message: str
 
 
-_TYPES = {
-    kind.__name__: kind for kind in (Body, Copy, Draw, Failure, Flesh, Generated, Lift, Pose, Request, Result, Target)
-}
+_PARTS = (Body, Flesh, Generated, Moment, Options, Pose, Scene, *get_args(Job))
+_TYPES = {kind.__name__: kind for kind in (Request, Result, Failure, *_PARTS)}
 
 
 def encode(message: Request | Result | Failure) -> bytes:
@@ -52,4 +53,8 @@ def _rebuild(fields: dict[str, Any]) -> Any:
     if "dtype" in fields:
         return np.frombuffer(base64.b64decode(fields["bytes"]), fields["dtype"]).reshape(fields["shape"]).copy()
     kind: Any = _TYPES[fields.pop("type")]
-    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})
+    return kind(**{name: _with_tuples(value) for name, value in fields.items()})
+
+
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value

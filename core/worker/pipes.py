@@ -12,7 +12,8 @@ _READ_SIZE = 2**16
 
 class Child:
     def __init__(self, command: list[str]) -> None:
-        (stdin, self._input), (self._output, stdout) = _pipe(), _pipe()
+        (stdin, self._input) = _pipe()
+        (self._output, stdout) = _pipe()
         _unblock(self._input.fileno())
         with stdin, stdout:
             flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)

@@ -13,7 +13,7 @@ from posewright.benchmarks.prompts.case import GROUPS, HALVES, gesture, load, mo
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import from_rotvec
 from posewright.core.body.skeleton import INDEX
-from posewright.core.engines.draw import Generated
+from posewright.core.generated import Generated
 
 
 def posed(**joints):

@@ -26,7 +26,7 @@ def click(operator):
 def open_every_panel():
     """Returns the set that collects the panels as they are drawn."""
     drawn = set()
-    for panel in (cls for cls in panels.CLASSES if issubclass(cls, panels.SubPanel)):
+    for panel in (cls for cls in panels.CLASSES if issubclass(cls, panels.base.SubPanel)):
         bpy.utils.unregister_class(panel)
         panel.bl_options = set()
         bpy.utils.register_class(panel)

@@ -2,31 +2,34 @@ import pytest
 
 from posewright.core.batch import Batch
 from posewright.core.body.body import CANONICAL
-from posewright.core.engines.draw import Draw
 from posewright.core.errors import PosewrightError
 from posewright.core.formats.prompt_list import Row
-from posewright.core.request import Request, Target, draws
+from posewright.core.jobs import Edit, Generate
+from posewright.core.request import Options, Request, draws
+from posewright.core.scene import Scene
 
 ROWS = [Row(number, "wave") for number in range(300)]
 
 
 def test_a_prompt_has_one_spelling():
     typed = "\ufeff at a\u00a0cafe\u0301,\n  seated\u200b "
-    (draw,) = Request([Draw(typed, towards=Draw(typed))]).sources
-    assert draw.prompt == draw.towards.prompt == "at a café, seated"
+    assert Generate(typed).prompt == "at a café, seated"
 
 
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: Request([Draw(" \t")]), "prompt is empty"),
-        (lambda: Request([Draw("x" * 10**7)]), "limit is 1,000"),
-        (lambda: Request([Draw("wave", seed=-1)]), "seed must be between"),
-        (lambda: Request([Draw("wave", candidates=65)]), "candidates must be between 1 and 64"),
-        (lambda: Request([Draw("wave", keep=("tail",))]), "no joint 'tail'"),
-        (lambda: Request([Draw("wave")] * 200_001), "number of poses"),
+        (lambda: Request([Generate(" \t")]), "prompt is empty"),
+        (lambda: Request([Generate("x" * 10**7)]), "limit is 1,000"),
+        (lambda: Request([Generate("wave", seed=-1)]), "seed must be between"),
+        (lambda: Request([Generate("wave", candidates=65)]), "candidates must be between 1 and 64"),
+        (lambda: Options(selection=("tail",)), "no joint 'tail'"),
+        (lambda: Request([Generate("wave")] * 200_001), "number of poses"),
         (lambda: Request([], engine="magic"), "choose from direct, keypoints"),
-        (lambda: Request([], target=Target(CANONICAL, pins=("hips",))), "current pose"),
+        (lambda: Request([], scene=Scene(CANONICAL), options=Options(pins=("hips",))), "present pose"),
+        (lambda: Request([Edit()]), "present pose"),
+        (lambda: Request([Edit()], scene=Scene(CANONICAL, [Scene(CANONICAL).moment(0)] * 2)), "2 moments for 1"),
+        (lambda: Options(hands=("paw", None)), "no hand shape 'paw'"),
         (lambda: draws("wave", count=10**9), "count must be between 1 and 1,000"),
         (lambda: Batch(ROWS, count=1000), "number of poses"),
         (lambda: Batch(ROWS, shard=(0, 4)), "shard must be between 1 and 4"),
@@ -46,5 +49,5 @@ def test_the_shards_make_up_the_whole_in_even_parts(shards):
 
 def test_a_rows_own_seed_wins():
     rows = [Row(1, "wave", seed=0), Row(2, "bow")]
-    sources = Batch(rows, count=2, seed=5).request(rows).sources
-    assert [(draw.seed, draw.sample) for draw in sources] == [(0, 0), (0, 1), (5, 0), (5, 1)]
+    jobs = Batch(rows, count=2, seed=5).request(rows).jobs
+    assert [(draw.seed, draw.sample) for draw in jobs] == [(0, 0), (0, 1), (5, 0), (5, 1)]

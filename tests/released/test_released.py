@@ -9,17 +9,25 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+import safetensors.torch
 
 import posewright
 from posewright.blender_addon.rig import Character
 from posewright.blender_addon.rig.record import read_preset
+from posewright.core import pipeline
 from posewright.core.body.pose import Pose
 from posewright.core.body.skeleton import ROLES
-from posewright.core.engines import flow
-from posewright.core.facts.vocabulary import as_flags, misses
 from posewright.core.formats import pose_file
+from posewright.core.generators.conditions import CONDITIONS, Conditioner
+from posewright.core.generators.flow import STATE
+from posewright.core.intent.facts.measuring import misses
+from posewright.core.intent.facts.sets import as_flags
+from posewright.core.intent.facts.table import facts_named
+from posewright.core.networks.flow import Flow
+from posewright.core.request import Request, draws
 from posewright.core.runtime import Runtime
 from posewright.training.cli import main
+from posewright.training.direct.flow import export_flow, flow_of
 
 FIRST = Path(__file__).with_name("0.1.0")
 
@@ -29,7 +37,7 @@ def test_a_pose_file():
     (entry,) = json.loads((FIRST / "poses.json").read_text())["poses"]
     np.testing.assert_allclose(generated.pose.joints(), [entry["joints"][role] for role in ROLES], atol=1e-5)
     assert generated.hands == ("fist", "relaxed")
-    assert misses(generated.pose, generated.facts).max() < 2
+    assert misses(generated.pose, facts_named(*generated.facts)).max() < 2
 
 
 def test_a_preset():
@@ -60,16 +68,50 @@ def test_a_blend_file(add_on):
     assert np.abs(character.read_pose().joints(character.body) - saved).max() < 0.05
 
 
+def answer(runtime):
+    network = runtime.network("flow")
+    flags = as_flags(facts_named("support=knees", "upper_arm.L=up_out", "hand.R=on_hip", "fingers.R=horns"))
+    conditioner = Conditioner(network.notes["conditions"])
+    condition = conditioner(flags[None], np.linspace(-0.1, 0.1, 384)[None], Pose.rest()[None], np.ones((1, 21)))
+    return network(state=np.ones((1, 127)), time=np.ones(1), condition=condition)[0, :4]
+
+
+ANSWER = [0.33794, -0.77542, 0.36552, 0.1595]
+"""What 0.1.0 itself gets from its model for those conditions."""
+
+
 @pytest.mark.parametrize("device", ["cpu", "eager"])
 def test_a_trained_model_is_given_the_conditions_that_it_learned(device):
-    flags = as_flags(["support=knees", "upper_arm.L=up_out", "hand.R=on_hip", "fingers.R=horns"])
-    condition = flow.conditions(
-        1, flags, np.linspace(-0.1, 0.1, 384), np.ones((1, 17, 3)), (Pose.rest(), np.ones((1, 21)))
-    )
-    clean = Runtime(FIRST / "model", device).network("flow")(
-        state=np.ones((1, 127)), time=np.ones(1), condition=condition
-    )
-    np.testing.assert_allclose(clean[0, :4], [0.37164, -0.80567, 0.40471, 0.17926], atol=1e-4)
+    np.testing.assert_allclose(answer(Runtime(FIRST / "model", device)), ANSWER, atol=1e-4)
+
+
+def test_a_trained_model_takes_on_other_conditions_and_answers_as_it_did(tmp_path):
+    names = ["tail=wagging", *reversed(CONDITIONS)]
+    export_flow(flow_of(Runtime(FIRST / "model", "cpu"), names), names, tmp_path)
+    np.testing.assert_allclose(answer(Runtime(tmp_path, "cpu")), ANSWER, atol=1e-4)
+
+
+def test_a_flow_run_is_exported_with_the_conditions_that_it_learned(tmp_path):
+    flow = Flow(STATE, 970)
+    first_names = {"input_projection": "enter", "context_projection": "summarise", "output_projection": "leave"}
+    first_names |= {"up_projection": "widen", "down_projection": "narrow"}
+    tensors = {
+        "average/" + ".".join(first_names.get(part, part) for part in name.split(".")): tensor
+        for name, tensor in flow.state_dict().items()
+    }
+    metadata = {"format": "1", "subject": '"flow"', "step": "1", "config": "{}", "notes": "{}"}
+    safetensors.torch.save_file(tensors, tmp_path / "checkpoint.safetensors", metadata)
+    assert main(["export", "flow", f"--run={tmp_path}", f"--out={tmp_path / 'model'}"]) == 0
+    exported, released = (Runtime(folder).network("flow") for folder in (tmp_path / "model", FIRST / "model"))
+    assert exported.notes["conditions"] == released.notes["conditions"]
+
+
+def test_a_style_model_gives_the_poses_that_it_gave(shared):
+    folder = shared / "released" / "0.1.0"
+    stored = pose_file.read(folder / "style_poses.json")
+    jobs = [draws(each.prompt, each.seed, each.sample + 1)[-1] for each in stored]
+    for before, result in zip(stored, pipeline.run(Request(jobs, model=str(folder / "style"))), strict=True):
+        assert np.linalg.norm(result.pose.joints() - before.pose.joints(), axis=1).max() < 0.03, before.prompt
 
 
 def test_a_run_is_exported(tmp_path):

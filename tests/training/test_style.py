@@ -6,11 +6,12 @@ import pytest
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import from_rotvec, length
 from posewright.core.body.skeleton import INDEX
-from posewright.core.engines.direct import DirectEngine
-from posewright.core.engines.draw import Draw
-from posewright.core.engines.scope import support_of
-from posewright.core.facts.vocabulary import ON_FEET
 from posewright.core.formats import bvh
+from posewright.core.generators.direct import DirectEngine
+from posewright.core.generators.scope import support_of
+from posewright.core.generators.tasks import Fresh
+from posewright.core.intent.facts.table import Trait
+from posewright.core.jobs import Generate
 from posewright.core.runtime import SHIPPED, Runtime
 from posewright.training.cli import main
 
@@ -18,7 +19,7 @@ STANCE = {"upper_arm.L": (0, -60, 0), "upper_arm.R": (0, 0, 80), "forearm.R": (0
 
 
 def generate(model, prompt):
-    return DirectEngine(Runtime(model, "cpu")).generate([Draw(prompt)])[0]
+    return DirectEngine(Runtime(model, "cpu")).generate([Fresh(Generate(prompt))])[0]
 
 
 def test_a_file_name_teaches_a_pose_and_its_side(tmp_path, monkeypatch):
@@ -47,8 +48,10 @@ def test_a_file_name_teaches_a_pose_and_its_side(tmp_path, monkeypatch):
 
 def test_a_handstand_is_not_taught_as_being_on_its_feet():
     rest = Pose.rest()
-    assert support_of(rest) in ON_FEET
-    assert support_of(Pose(from_rotvec([np.pi, 0, 0]) @ rest.rotations, rest.root).grounded()) not in ON_FEET
+    assert Trait.ON_FEET in support_of(rest).traits
+    assert (
+        Trait.ON_FEET not in support_of(Pose(from_rotvec([np.pi, 0, 0]) @ rest.rotations, rest.root).grounded()).traits
+    )
 
 
 @pytest.mark.parametrize("content", ["", "HIERARCHY\nROOT hips\n{"])

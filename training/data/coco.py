@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from ...core.body.rotations import Array
-from ...core.engines.wgan import SIDE
 from ...core.errors import PosewrightError
+from ...core.papers.wgan import SIDE
 
 _FEWEST_KEYPOINTS = 8
 _FARTHEST = 1e9

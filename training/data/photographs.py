@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from ...core.body.keypoints import LIMBS
 from ...core.body.pose import Pose
 from ...core.errors import PosewrightError
-from ...core.lifting.keypoints import LIMBS
-from ...core.lifting.lifter import Lifter
+from ...core.papers.lifter import Lifter
 from ...core.runtime import Runtime
 from ..direct.examples import Examples
 from ..foundation import option

@@ -6,11 +6,14 @@ from ...core.body.body import CANONICAL
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, inverse
 from ...core.body.skeleton import ARM, INDEX, SIDES
-from ...core.facts.vocabulary import Facts, rules_for, slot_of
+from ...core.contacts.capsules import capsules_of
+from ...core.contacts.collisions import Collisions
+from ...core.intent.facts.measuring import rules_for
+from ...core.intent.facts.sets import mirrored
+from ...core.intent.facts.table import Fact, Facts
 from ...core.rigs.clavicles import follow_arms
 from ...core.solver.angles import LOWER, UPPER, from_angles, to_angles
-from ...core.solver.physics import physics_of
-from ...core.solver.rules import frames_of
+from ...core.solver.expressions import frames_of
 
 _JOINTS = {side: slice(INDEX[f"{ARM[0]}.{side}"], INDEX[f"{ARM[-1]}.{side}"] + 1) for side in SIDES}
 _CHEST = INDEX["chest"]
@@ -40,7 +43,7 @@ class ArmLibrary:
 
         kept, common = spread_out(arms.joints()[:, _FOREARM : _HAND + 1], 0.14, size, random)
         frames = frames_of(arms[kept], CANONICAL)
-        kept = kept[physics_of(CANONICAL).collisions(frames).errors(frames).max(1) < 1.5]
+        kept = kept[Collisions.within(capsules_of(CANONICAL))(frames).errors(frames).max(1, initial=0) < 1.5]
         elbow_height = arms.rotations[kept, _UPPER_ARM, 2, 0]
         strain = 0.15 * angles[kept, _FOREARM, 0] ** 2 + np.abs(angles[kept, _HAND, 1])
         self._cost = 0.5 * elbow_height - 0.25 * np.log(common[kept]) + strain
@@ -54,10 +57,10 @@ class ArmLibrary:
         offered = random.integers(len(self._cost), size=_OFFERED)
         frames = np.repeat(frames_of(pose, CANONICAL)[None], _OFFERED, axis=0)
         rotations = pose.rotations.copy()
-        own = {side: [fact for fact in facts if slot_of(fact).endswith(f".{side}")] for side in SIDES}
-        joint = [fact for fact in facts if slot_of(fact) == "hands"]
+        own = {side: [fact for fact in facts if fact.slot.side == side] for side in SIDES}
+        joint = [fact for fact in facts if fact.slot.name == "hands"]
 
-        def choose(sides: str, wanted: list[str]) -> None:
+        def choose(sides: str, wanted: list[Fact]) -> None:
             for side in sides:
                 arms = self._frames[side][offered].reshape(-1, 3) @ inverse(rotations[_CHEST])
                 frames[:, _terms(side)] = arms.reshape(_OFFERED, -1, 3)
@@ -68,8 +71,8 @@ class ArmLibrary:
                 rotations[_JOINTS[side]] = rotations[_CHEST] @ self._arms[side].rotations[offered[best], _JOINTS[side]]
 
         # An arm that holds the other comes second. Two that are asked for the same start as mirror images.
-        order = sorted("RL", key=lambda side: any("other" in fact for fact in own[side]) or not own[side])
-        alike = {fact.replace(".L", ".R") for fact in own["L"]} == set(own["R"])
+        order = sorted("RL", key=lambda side: any("other" in fact.value for fact in own[side]) or not own[side])
+        alike = set(mirrored(own["L"])) == set(own["R"])
         if alike:
             choose("LR", own["L"] + own["R"] + joint)
         else:

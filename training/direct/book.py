@@ -12,9 +12,9 @@ from typing import Any
 
 from ...core import limits
 from ...core.errors import PosewrightError
-from ...core.facts.limbs import DIRECTIONS
-from ...core.facts.vocabulary import FACT_INDEX, Facts, slot_of
 from ...core.formats.files import read_text
+from ...core.intent.facts.limbs import DIRECTIONS
+from ...core.intent.facts.table import BY_NAME, Fact, Facts, names_of
 
 FOLDER = Path(__file__).parents[1] / "phrasebook"
 CHOICE = re.compile(r"\(([^()]*)\)")
@@ -49,7 +49,7 @@ class Book:
 
 def parse_facts(text: str) -> Facts:
     """Facts from the book's shorthand: `.B` for both sides, `arm` and `leg` for a straight limb."""
-    facts: dict[str, str] = {}
+    facts: dict[str, Fact] = {}
     for word in text.replace(".X", ".R").split():
         slot, _, value = word.partition("=")
         part, dot, sides = slot.partition(".")
@@ -60,10 +60,10 @@ def parse_facts(text: str) -> Facts:
             else [(part, value)]
         )
         for (part, value), side in product(stated, "LR" if sides == "B" else [sides]):
-            fact = f"{part}{dot}{side}={value}"
-            if fact not in FACT_INDEX:
+            fact = BY_NAME.get(f"{part}{dot}{side}={value}")
+            if fact is None:
                 raise PosewrightError(f"{word!r} in {text!r} is not a pose fact.")
-            facts[slot_of(fact)] = fact
+            facts[fact.slot.name] = fact
     return tuple(facts.values())
 
 
@@ -86,7 +86,7 @@ def load_book(folder: Path = FOLDER) -> Book:
     if not (poses and literal):
         raise PosewrightError(f"{folder} is not a phrase book: it needs entries in poses/*.toml and wordings/*.toml.")
     if strays := [e for e in poses if not e.name] + [e for e in literal if e.name]:
-        stray = strays[0].name or " ".join(strays[0].facts)
+        stray = strays[0].name or " ".join(names_of(strays[0].facts))
         raise PosewrightError(f"{stray!r} is misplaced: named poses belong in poses/, and wordings in wordings/.")
     if repeated := [name for name, count in Counter(entry.name for entry in poses).items() if count > 1]:
         raise PosewrightError(f"The phrase book names more than one pose {', '.join(map(repr, repeated))}.")
@@ -123,7 +123,8 @@ def _templates(says: Any) -> tuple[str, ...]:
     if not _are_texts(says):
         raise PosewrightError("the templates must be a list of texts.")
     for template in says:
-        plain, count = PLACEHOLDER.sub("", template), 1
+        plain = PLACEHOLDER.sub("", template)
+        count = 1
         while count:
             plain, count = CHOICE.subn(lambda choice: choice[1].replace("|", ""), plain)
         if stray := re.search(r"[(){}|]", plain):

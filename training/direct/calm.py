@@ -5,11 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from ...core.facts.vocabulary import Facts, combined, mirrored, part_and_side, slot_of
+from ...core.intent.facts.sets import by_slot, combined, mirrored
+from ...core.intent.facts.slots import on_side
+from ...core.intent.facts.table import Fact, Facts
 from .book import FOLDER, parse_facts, spelled_out
 
 _STEEP = ("horizontal", "folded", "upside_down", "far_back", "flat_back", "head_down_back")
-_UNDEMANDING = ("=planted", "=on_toes", "=straight", "=on_floor", "=on_floor_ahead", "=hip_width", "=level")
+_UNDEMANDING = ("planted", "on_toes", "straight", "on_floor", "on_floor_ahead", "hip_width", "level")
 """Such facts leave the usual place of the rest of their limb as it is."""
 _ARM = "upper_arm.X forearm.X elbow.X elbow_at.X hand.X hands"
 _LEG = "thigh.X shin.X knee.X knee_at.X foot.X"
@@ -34,7 +36,7 @@ _OVERRULED_BY = {
 
 
 @cache
-def _lines() -> list[tuple[frozenset[str], list[Facts]]]:
+def _lines() -> list[tuple[frozenset[Fact], list[Facts]]]:
     """What a pose must have, and the alternatives that it then prefers."""
     lines = []
     for headings, preferred in tomllib.loads((FOLDER / "calm.toml").read_text("utf-8")).items():
@@ -48,18 +50,20 @@ def _lines() -> list[tuple[frozenset[str], list[Facts]]]:
 
 def preferences(facts: Facts, random: np.random.Generator) -> Facts:
     """Calm facts for what `facts`, which name a support, leave open."""
-    stated = {slot_of(fact): fact for fact in facts}
-    filled = {slot for slot, fact in stated.items() if not fact.endswith(_UNDEMANDING)}
-    if "crossed" in stated.get("knees", ""):
-        filled.add(f"thigh.{stated['knees'][-1]}")
-    if stated.get("lean", "").endswith(_STEEP):
+    stated = by_slot(facts)
+    filled = {slot for slot, fact in stated.items() if fact.value not in _UNDEMANDING}
+    if "knees" in stated and stated["knees"].value == "crossed":
+        filled.add(f"thigh.{stated['knees'].towards}")
+    if "lean" in stated and stated["lean"].value in _STEEP:
         filled.add("neck")
 
-    def lapses(fact: str) -> bool:
-        part, side = part_and_side(fact)
-        if fact.startswith(("weight", "step=short")) and not stated.keys().isdisjoint(_POSTURE):
-            return True  # an easy stance is for someone of whose posture nothing is said
-        return slot_of(fact) in stated or not filled.isdisjoint(_OVERRULED_BY.get(part, "").replace("X", side).split())
+    def lapses(fact: Fact) -> bool:
+        slot = fact.slot
+        is_easy_stance = slot.name == "weight" or (slot.name == "step" and fact.value == "short")
+        if is_easy_stance and not stated.keys().isdisjoint(_POSTURE):
+            return True  # it is for someone of whose posture nothing is said
+        overruling = on_side(_OVERRULED_BY.get(slot.part, ""), slot.side).split()
+        return slot.name in stated or not filled.isdisjoint(overruling)
 
     layers = [options[random.integers(len(options))] for heading, options in _lines() if heading.issubset(facts)]
     return combined(*([fact for fact in layer if not lapses(fact)] for layer in layers))

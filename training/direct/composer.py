@@ -1,12 +1,13 @@
 """Prompts with known facts, put together from the phrase book."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from random import Random
 
 from ...core.errors import PosewrightError
-from ...core.facts.vocabulary import AIRBORNE, ON_FEET, Facts, combined, mirrored, part_and_side, slot_of
+from ...core.intent.facts.sets import by_slot, combined, mirrored, support_in
+from ...core.intent.facts.table import AIRBORNE, Fact, Facts, Trait
 from .book import Book, Entry
 from .phrasing import Phrasing, can_pair, chosen, decorated, is_sided, joined, negated, with_lead
 
@@ -16,8 +17,9 @@ _PLACING = {
 }
 _LIMB_OF = {part: limb for limb, parts in _PLACING.items() for part in parts}
 _REFINING = {"palm": "arm", "wrist": "arm", "fingers": "arm", "elbow": "arm", "knee": "leg", "toes": "leg"}
-_FOR_STANDING, _FOR_UPRIGHT = ("thigh", "shin", "foot", "step", "height", "weight"), ("lean", "tilt", "gaze")
-_LYING = tuple(f"support={name}" for name in ("back", "front", "side", "plank", "all_fours", "hands", "head"))
+_FOR_STANDING = ("thigh", "shin", "foot", "step", "height", "weight")
+_FOR_UPRIGHT = ("lean", "tilt", "gaze")
+_NOT_UPRIGHT = ("back", "front", "side", "plank", "all_fours", "hands", "head")
 # (named poses, literal clauses): its share of the prompts.
 _SHAPES = {
     (1, 0): 33,
@@ -113,13 +115,13 @@ class _Draft:
         self.random = random
         self.clauses: list[str] = []
         self.named: list[Mention] = []
-        self.details: list[str] = []
+        self.details: list[Fact] = []
         self.sources: dict[str, str] = {}
         self.limb: tuple[str, str] | None = None
         """The last clause's kind of limb and its side: L, R or B for both."""
 
     @property
-    def facts(self) -> list[str]:
+    def facts(self) -> list[Fact]:
         return [*self.details, *(fact for mention in self.named for fact in mention.facts)]
 
     def add(self, entry: Entry) -> bool:
@@ -150,11 +152,12 @@ class _Draft:
         """Add a clause such as "palm up" about the limb of the last one."""
         assert self.limb
         kind, side = self.limb
-        template, facts = _said(entry, self.random), _on_side(entry.facts, side)
+        template = _said(entry, self.random)
+        facts = _on_side(entry.facts, side)
         fits = _refines(facts) == kind and can_pair(template) and (entry.pairs or side != "B")
-        settled = {slot_of(fact) for fact in self.facts}
+        settled = {fact.slot.name for fact in self.facts}
         settled |= {slot.replace("hand.", "elbow.") for slot in settled}  # the hand's place decides the elbow's bend
-        if not fits or not settled.isdisjoint(map(slot_of, facts)):
+        if not fits or not settled.isdisjoint(by_slot(facts)):
             return False
         self.clauses.append(Phrasing(self.random, side, bare=True).render(template))
         self._spell_out(facts)
@@ -162,7 +165,7 @@ class _Draft:
 
     def _spell_out(self, facts: Facts) -> None:
         self.details += facts
-        self.sources |= dict.fromkeys(map(slot_of, facts), self.clauses[-1])
+        self.sources |= dict.fromkeys(by_slot(facts), self.clauses[-1])
 
     def _admits(self, entry: Entry, facts: Facts) -> bool:
         """Literal clauses and gestures need parts of their own, but they may take them from a whole-body pose."""
@@ -174,7 +177,7 @@ class _Draft:
         if _has_support(facts) and _has_support(self.facts) and self.random.random() < 0.8:
             return False
         strict = self.details if self.named and not entry.name else taken
-        clashing = {slot_of(fact) for fact in set(facts) - set(strict)} & set(map(slot_of, strict))
+        clashing = {fact.slot.name for fact in set(facts) - set(strict)} & set(by_slot(strict))
         return not clashing and not _limbs(facts) & _limbs(taken)
 
 
@@ -182,40 +185,42 @@ def _said(entry: Entry, random: Random) -> str:
     return chosen(random.choice(entry.says), random)
 
 
-def _fits_posture(posture: Facts | list[str], facts: Facts | list[str]) -> bool:
+def _fits_posture(posture: Sequence[Fact], facts: Sequence[Fact]) -> bool:
     """Directions are in the scene, so what is written for someone standing may mean something else off their feet."""
-    supports = [fact for fact in posture if fact.startswith("support=") and fact not in (*ON_FEET, AIRBORNE)]
+    supports = [
+        each for each in posture if each.is_support and Trait.ON_FEET not in each.traits and each is not AIRBORNE
+    ]
     if not supports or _has_support(facts):
         return True
-    barred = _FOR_STANDING + (_FOR_UPRIGHT if supports[0].startswith(_LYING) else ())
-    return not any(part_and_side(fact)[0] in barred for fact in facts)
+    barred = _FOR_STANDING + (_FOR_UPRIGHT if supports[0].value in _NOT_UPRIGHT else ())
+    return not any(fact.slot.part in barred for fact in facts)
 
 
 def _on_side(facts: Facts, side: str) -> Facts:
     if side != "B":
         return facts if side == "R" else mirrored(facts)
-    return (*facts, *(fact for fact in mirrored(facts) if slot_of(fact) not in map(slot_of, facts)))
+    return (*facts, *(fact for fact in mirrored(facts) if fact.slot.name not in by_slot(facts)))
 
 
-def _has_support(facts: Facts | list[str]) -> bool:
-    return any(fact.startswith("support=") for fact in facts)
+def _has_support(facts: Sequence[Fact]) -> bool:
+    return support_in(facts) is not None
 
 
-def _limbs(facts: Facts | list[str]) -> set[str]:
+def _limbs(facts: Sequence[Fact]) -> set[str]:
     """The limbs that the facts place, such as `arm.L`."""
     limbs = set()
     for fact in facts:
-        part, side = part_and_side(fact)
+        part = fact.slot.part
         if part == "hands":
             limbs |= {"arm.L", "arm.R"}
-        elif part in _LIMB_OF and not fact.endswith("=planted"):
-            limbs.add(f"{_LIMB_OF[part]}.{side}")
+        elif part in _LIMB_OF and fact.value != "planted":
+            limbs.add(f"{_LIMB_OF[part]}.{fact.slot.side}")
     return limbs
 
 
 def _refines(facts: Facts) -> str:
     """The kind of limb, if the facts only qualify one that is already placed."""
-    kinds = {_REFINING.get(part_and_side(fact)[0], "") for fact in facts}
+    kinds = {_REFINING.get(fact.slot.part, "") for fact in facts}
     return kinds.pop() if len(kinds) == 1 else ""
 
 

@@ -12,9 +12,11 @@ from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_quaternion, length, to_quaternion
 from ...core.body.skeleton import UP
 from ...core.errors import PosewrightError
-from ...core.facts.vocabulary import FACT_INDEX, FACTS, SLOTS, as_flags, misses, supported
-from ...core.language.reader import SLOT_OF
-from ...core.language.words import WIDTH, load_words
+from ...core.intent.facts.measuring import misses
+from ...core.intent.facts.sets import add_default_support, as_flags
+from ...core.intent.facts.slots import SLOTS
+from ...core.intent.facts.table import BY_NAME, FACT_INDEX, FACTS, SLOT_OF, names_of
+from ...core.perception.words import WIDTH, load_words
 from ...core.solver.angles import within_limits
 from ..data.arrays import load_arrays, save_arrays
 from ..data.mocap import Mocap
@@ -27,12 +29,9 @@ FORMAT = 1
 FEWEST_FRAMES = 100
 """Of motion capture, for the sculptor to have a choice of bodies and arms."""
 _STORED = ("quaternions", "height", "facts", "gist", "vocabulary")
-_MEASURABLE = np.array(
-    [
-        not fact.startswith(("fingers", "support=floor", "support=leaning")) or fact == "support=floor_seat"
-        for fact in FACTS
-    ]
-)
+"""The arrays of a file. `gist` is the mean embeddings."""
+_MEASURABLE = np.array([bool(fact.goals) and fact.name != "support=leaning" for fact in FACTS])
+"""Leaning looks like standing."""
 _USABLE = 1.7
 """The worst miss of a made pose that is kept."""
 _AT_ONCE = 480
@@ -44,30 +43,32 @@ class Examples:
     poses: Pose
     facts: Array
     """(n, FACTS) flags"""
-    gist: Array
+    mean_embeddings: Array
     """(n, WIDTH) zero where there is no text"""
 
     @classmethod
     def of(cls, poses: Pose, facts: Array | None = None, texts: Sequence[str] | None = None) -> "Examples":
-        gist = np.zeros((len(poses), WIDTH)) if texts is None else np.array([load_words().gist(t) for t in texts])
+        embeddings = np.zeros((len(poses), WIDTH), np.float16)
+        if texts is not None:
+            embeddings[:] = [load_words().mean_embedding(text) for text in texts]
         flags = np.zeros((len(poses), len(FACTS)), bool) if facts is None else facts
-        return cls(poses, flags, gist.astype(np.float16))
+        return cls(poses, flags, embeddings)
 
     @classmethod
     def load(cls, path: Path) -> "Examples":
         stored = load_arrays(path, FORMAT, _STORED, "`prepare examples` or `prepare photographs`")
-        quaternions, height, flags, gist, vocabulary = stored.values()
+        quaternions, height, flags, embeddings, vocabulary = stored.values()
         facts = np.zeros((len(flags), len(FACTS)), bool)
         for column in np.flatnonzero(flags.any(0)):
-            if (fact := str(vocabulary[column])) not in FACT_INDEX:
-                raise PosewrightError(f"{path} has the fact {fact}, which this version lacks: prepare it again.")
-            facts[:, FACT_INDEX[fact]] = flags[:, column]
-        return cls(Pose(from_quaternion(quaternions).astype(np.float32), height[:, None] * UP), facts, gist)
+            if (name := str(vocabulary[column])) not in BY_NAME:
+                raise PosewrightError(f"{path} has the fact {name}, which this version lacks: prepare it again.")
+            facts[:, FACT_INDEX[BY_NAME[name]]] = flags[:, column]
+        return cls(Pose(from_quaternion(quaternions).astype(np.float32), height[:, None] * UP), facts, embeddings)
 
     def save(self, path: Path) -> None:
         """With the names of the facts, so that the file outlasts additions to them."""
         quaternions = to_quaternion(self.poses.rotations).astype(np.float16)
-        arrays = quaternions, self.poses.root[:, 2], self.facts, self.gist, FACTS
+        arrays = quaternions, self.poses.root[:, 2], self.facts, self.mean_embeddings, names_of(FACTS)
         save_arrays(path, FORMAT, dict(zip(_STORED, arrays, strict=True)), compressed=True)
 
 
@@ -89,16 +90,18 @@ def prepare(config: PrepareConfig) -> None:
     composer = Composer(load_book(config.book))
     load_words()  # it may need a download, which must not fail after the long work
     sculptor = Sculptor(Mocap.load(config.mocap, train=FEWEST_FRAMES), config.seed)
-    wording, random = Random(config.seed), np.random.default_rng(config.seed)
+    wording = Random(config.seed)
+    random = np.random.default_rng(config.seed)
     prompts = [prompt for _ in range(config.count) if (prompt := composer.compose(wording)).facts]
-    facts = [supported(prompt.facts) for prompt in prompts]
+    facts = [add_default_support(prompt.facts) for prompt in prompts]
     starts = tqdm(range(0, len(facts), _AT_ONCE), disable=None)
     made = [sculptor.make(facts[start : start + _AT_ONCE], random) for start in starts]
     usable = np.flatnonzero([miss < _USABLE for _, worst in made for miss in worst])
     if not len(usable):
         raise PosewrightError("No pose could be made: raise --count, or check the book with `evaluate phrasebook`.")
     poses = Pose.concatenate([poses for poses, _ in made])[usable]
-    flags, texts = np.array([as_flags(facts[i]) for i in usable]), [prompts[i].text for i in usable]
+    flags = np.array([as_flags(facts[i]) for i in usable])
+    texts = [prompts[i].text for i in usable]
     Examples.of(poses, flags, texts).save(config.out)
     print(f"{len(usable):,} of {len(facts):,} poses meet their facts, and are in {config.out}.")
 

@@ -37,7 +37,8 @@ class Phrasing:
 
     def render(self, wording: str) -> str:
         """Fill in the placeholders of a template whose choices are made."""
-        his, said = self.random.choice(_POSSESSIVES), set[str]()
+        his = self.random.choice(_POSSESSIVES)
+        said = set[str]()
         # Beside another word for a side, "one hand" would not say which.
         phrasing = replace(self, explicit=bool(_SIDE_WORD.search(wording)))
         return " ".join(PLACEHOLDER.sub(lambda match: phrasing._fill(match[1], his, said), wording).split())
@@ -51,7 +52,8 @@ class Phrasing:
             part = word.removeprefix("other ")
             which = self.random.choice([opposite, opposite, "other", "other", "opposite"]) if said else opposite
             return f"{his}{which} {part}"
-        chance, repeated = self.random.random(), bool(said)
+        chance = self.random.random()
+        repeated = bool(said)
         said.add(word)
         if self.side == "B":
             plural = _PLURALS.get(word, f"{word}s")

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from ...core.errors import PosewrightError
-from ...core.facts.vocabulary import misses
 from ...core.formats.files import replacing
 from ...core.formats.sketch import sheet, sketch
+from ...core.intent.facts.measuring import misses
+from ...core.intent.facts.table import names_of
 from ..data.mocap import Mocap
 from ..foundation import option
 from .book import read_entries
@@ -28,11 +29,12 @@ class PreviewConfig:
 
 def preview(config: PreviewConfig) -> None:
     """Solve each entry of a phrase book file, list the facts that are not met, and draw the poses."""
-    entries = {entry.name or " ".join(entry.facts): entry.facts for entry in read_entries(config.file)}
+    entries = {entry.name or " ".join(names_of(entry.facts)): entry.facts for entry in read_entries(config.file)}
     entries = {name: facts for name, facts in entries.items() if any(part in name for part in config.only or ("",))}
     if not entries:
         raise PosewrightError(f"{config.file} has no entry{' that fits --only' if config.only else ''}.")
-    sculptor, random = Sculptor(Mocap.load(config.mocap, train=FEWEST_FRAMES)), np.random.default_rng(0)
+    sculptor = Sculptor(Mocap.load(config.mocap, train=FEWEST_FRAMES))
+    random = np.random.default_rng(0)
     poses, worst = sculptor.make(list(entries.values()), random)
     pictures = []
     for index, (name, facts) in enumerate(entries.items()):

@@ -16,11 +16,12 @@ from torch.nn import functional
 
 from ...core.body.rotations import Array
 from ...core.errors import PosewrightError
-from ...core.facts.vocabulary import FACTS, SLOTS, as_flags
-from ...core.language import stock
-from ...core.language.reader import SLOT_OF
-from ...core.language.words import load_words
+from ...core.intent.facts.sets import as_flags
+from ...core.intent.facts.slots import SLOTS
+from ...core.intent.facts.table import FACTS, SLOT_OF, Fact, names_of
 from ...core.networks.reader import LAYERS, MENTIONS, UNLIKELY, Reader
+from ...core.perception import stock
+from ...core.perception.words import load_words
 from ...core.runtime.onnx_backend import OnnxBackend
 from ...core.runtime.torch_backend import load
 from ..foundation import Batch, Checkpoint, Objective, Terms, TrainConfig, fit, option, to_batch
@@ -38,8 +39,8 @@ _CPU = torch.device("cpu")
 _STOCK_NAMES = {
     "merge": "attention.output.dense",
     "after_attention": "attention.output.LayerNorm",
-    "widen": "intermediate.dense",
-    "narrow": "output.dense",
+    "up_projection": "intermediate.dense",
+    "down_projection": "output.dense",
     "after_all": "output.LayerNorm",
 }
 
@@ -71,7 +72,8 @@ def train(config: ReaderConfig) -> None:
     """Fine-tune the sentence encoder to read pose facts from a prompt."""
     whole = load_book(config.book)
     book = _part(whole, config.held_out, held=False)
-    composer, names = Composer(book), {entry.name: number for number, entry in enumerate(book.poses)}
+    composer = Composer(book)
+    names = {entry.name: number for number, entry in enumerate(book.poses)}
     try:
         checker = Composer(_part(whole, config.held_out, held=True)) if config.held_out else composer
     except PosewrightError as error:
@@ -94,14 +96,14 @@ def train(config: ReaderConfig) -> None:
         sample=lambda random: _batch(_prompts(composer, int(random.integers(2**62)), config.batch), names),
         objectives=objectives,
         validate=validate,
-        notes={"facts": FACTS, "names": list(names)},
+        notes={"facts": names_of(FACTS), "names": list(names)},
     )
 
 
 def export_run(config: ExportConfig) -> None:
     """Write a trained reader into a model folder."""
     checkpoint = Checkpoint.load(config.run, ReaderConfig.subject)
-    checkpoint.require({"facts": FACTS})
+    checkpoint.require({"facts": names_of(FACTS)})
     reader = _untrained(len(checkpoint.notes["names"]))
     checkpoint.restore(reader)
     book = load_book(Path(checkpoint.config["book"]))
@@ -139,9 +141,10 @@ def _batch(prompts: list[Prompt], names: dict[str, int]) -> dict[str, Array]:
     batch["names"], batch["left"] = np.full((2, len(prompts), MENTIONS), -1)
     batch["clauses"] = np.zeros((len(prompts), len(SLOTS) + MENTIONS, batch["rows"].shape[1]), bool)
     for row, prompt in enumerate(prompts):
-        clauses = {SLOTS.index(slot): clause for slot, clause in prompt.sources.items()}
+        clauses = {list(SLOTS).index(slot): clause for slot, clause in prompt.sources.items()}
         for number, mention in enumerate(prompt.mentions):
-            batch["names"][row, number], batch["left"][row, number] = names[mention.entry.name], mention.left_handed
+            batch["names"][row, number] = names[mention.entry.name]
+            batch["left"][row, number] = mention.left_handed
             clauses[len(SLOTS) + number] = mention.clause
         for head, clause in clauses.items():
             if (start := prompt.text.find(clause)) >= 0:  # a slip may have changed it
@@ -156,7 +159,8 @@ class _Loss:
     """Its tables stay on the reader's device."""
 
     def __init__(self, reader: Reader, book: Book, word_noise: float) -> None:
-        self._reader, self._noise = reader, word_noise * _WORD_SIZE
+        self._reader = reader
+        self._noise = word_noise * _WORD_SIZE
         definitions = np.array([as_flags(entry.facts) for entry in book.poses])
         self._definitions = torch.from_numpy(definitions).to(reader.slots.device, torch.float32)
         self._in_slot = torch.eye(len(SLOTS), device=reader.slots.device)[reader.slots]
@@ -200,23 +204,27 @@ def _untrained(names: int) -> Reader:
     return Reader(SLOT_OF.tolist(), [row + [0] * (longest - len(row)) for row in traits], names)
 
 
-def _traits(fact: str) -> list[str]:
+def _traits(fact: Fact) -> list[str]:
     """What a fact has in common with others, so that what is learned of the left hand serves the right one too."""
-    part, value = re.sub(r"\.[LR]", "", fact).split("=")
-    side = "".join(re.findall(r"\.[LR]", fact))
-    return [fact, f"{part}={value}", part, part + side + "=", f"={value}", *(f"_{word}" for word in value.split("_"))]
+    part = fact.slot.part
+    side = fact.slot.side or fact.towards
+    sided_part = f"{part}.{side}=" if side else f"{part}="
+    words = (f"_{word}" for word in fact.value.split("_"))
+    return [fact.name, f"{part}={fact.value}", part, sided_part, f"={fact.value}", *words]
 
 
 @torch.no_grad()
 def _first_reader(book: Book) -> Reader:
     """The stock encoder, with each prototype where it puts that pose's wordings."""
-    reader, weights = _untrained(len(book.poses)), load_file(stock.fetch(stock.WEIGHTS))
+    reader = _untrained(len(book.poses))
+    weights = load_file(stock.fetch(stock.WEIGHTS))
     positions = weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
     state = {"positions.weight": positions}
     for kind in ("weight", "bias"):
         state[f"first_norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
         for depth in range(LAYERS):
-            ours, theirs = f"layers.{depth}", f"encoder.layer.{depth}"
+            ours = f"layers.{depth}"
+            theirs = f"encoder.layer.{depth}"
             state |= {f"{ours}.{a}.{kind}": weights[f"{theirs}.{b}.{kind}"] for a, b in _STOCK_NAMES.items()}
             parts = [weights[f"{theirs}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
             state[f"{ours}.attend.{kind}"] = torch.cat(parts)
@@ -233,10 +241,12 @@ def _first_reader(book: Book) -> Reader:
 @torch.no_grad()
 def _later_reader(book: Book, path: Path) -> Reader:
     """A trained reader, with a prototype for each new named pose, and every named pose's facts as the book has them."""
-    notes, earlier = OnnxBackend(path).header.notes, load(path)
-    if notes.get("facts") != list(FACTS) or "names" not in notes:
+    notes = OnnxBackend(path).header.notes
+    earlier = load(path)
+    if notes.get("facts") != list(names_of(FACTS)) or "names" not in notes:
         raise PosewrightError(f"{path} is not a reader for the facts of this version.")
-    reader, phrasing = _untrained(len(book.poses)), Phrasing(Random(0))
+    reader = _untrained(len(book.poses))
+    phrasing = Phrasing(Random(0))
     reader.load_state_dict(
         {name: value for name, value in earlier.state_dict().items() if not name.startswith(_BY_NAME)}, strict=False
     )
@@ -252,7 +262,8 @@ def _later_reader(book: Book, path: Path) -> Reader:
 @torch.no_grad()
 def _halfway_back(reader: Reader, start: Path, book: Book) -> None:
     """Further training forgets a little of what the start knew, and the mean of the two readers forgets less."""
-    earlier, known = _later_reader(book, start).state_dict(), OnnxBackend(start).header.notes["names"]
+    earlier = _later_reader(book, start).state_dict()
+    known = OnnxBackend(start).header.notes["names"]
     new = [number for number, entry in enumerate(book.poses) if entry.name not in known]
     earlier["prototypes.weight"][new] = reader.prototypes.weight[new]
     for name, weights in reader.named_parameters():

@@ -4,7 +4,7 @@ import json
 import os
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,9 @@ import torch
 
 from ...core.errors import PosewrightError
 from ...core.formats.files import replacing
+from ...core.runtime import migration
 
-FORMAT = "1"
+FORMAT = "2"
 FILENAME = "checkpoint.safetensors"
 _DESCRIPTION = ("subject", "step", "config", "notes")
 
@@ -56,7 +57,7 @@ class Checkpoint:
         try:
             with safetensors.safe_open(path, "pt") as file:
                 metadata = file.metadata() or {}
-                if metadata.get("format") != FORMAT or not metadata.keys() >= set(_DESCRIPTION):
+                if metadata.get("format") not in ("1", FORMAT) or not metadata.keys() >= set(_DESCRIPTION):
                     raise PosewrightError(f"{path} is not a checkpoint of this version of Posewright.")
                 keys = file.keys()
                 tensors = {key: file.get_tensor(key).clone() for key in keys}  # off the mapped file
@@ -70,7 +71,15 @@ class Checkpoint:
             raise PosewrightError(f"The checkpoint {path} is truncated or damaged.") from error
         if subject not in (None, checkpoint.subject):
             raise PosewrightError(f"The run in {run} is one of `train {checkpoint.subject}`, not of `train {subject}`.")
-        return checkpoint
+        return checkpoint if metadata["format"] == FORMAT else checkpoint._from_first_format()
+
+    def _from_first_format(self) -> "Checkpoint":
+        parts = {
+            part: {migration.weight_name(name): tensor for name, tensor in state.items()}
+            for part, state in self.parts.items()
+        }
+        notes = migration.with_flow_conditions(self.notes) if self.subject in ("flow", "style") else self.notes
+        return replace(self, parts=parts, notes=notes)
 
     def require(self, notes: Mapping[str, Any]) -> None:
         """Refuse to go on if a file behind the run's notes has been edited."""

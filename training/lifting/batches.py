@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ...core.body.keypoints import locate, normalise
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_rotvec, inverse, length
 from ...core.body.skeleton import INDEX, MOVED_BY, SIDES
-from ...core.lifting.camera import Camera, photograph
-from ...core.lifting.keypoints import locate, normalise
+from ...core.papers.camera import Camera, photograph
 from ..data.mocap import Mocap
 
 _FLAWED = 0.7

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ...core.body.keypoints import locate
 from ...core.body.rotations import Array
-from ...core.lifting.keypoints import locate
-from ...core.lifting.lifter import Lifter
+from ...core.papers.lifter import Lifter
 from ..data.mocap import Mocap
 from ..foundation import Checkpoint, Flags, option
 from ..foundation.report import report, runtime_with

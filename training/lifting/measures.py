@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...core.body.keypoints import KEYPOINTS, LIMBS
 from ...core.body.rotations import Array, inverse, length
-from ...core.lifting.keypoints import KEYPOINTS, LIMBS
 
 _SCORED = [KEYPOINTS["nose"], *range(17)[LIMBS]]
 

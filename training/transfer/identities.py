@@ -8,7 +8,7 @@ from ...core.body.body import CANONICAL, CAPSULES, Body
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, from_rotvec, rotate
 from ...core.body.skeleton import INDEX, MOVED_BY, PARENTS, ROLES, UP
-from ...core.transfer.sticks import sticks_of
+from ...core.papers.sticks import sticks_of
 
 # The offset of each joint from its parent, as a multiple of the canonical body's: on a long-limbed figure, on a
 # chibi, and the spread of its logarithm around the line between the two. The trunk's height is the unit.

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...core.networks.transfer import Discriminator, Transfer
-from ...core.transfer.sticks import BONES, NAMES
+from ...core.papers.sticks import BONES, NAMES
 from ..foundation import Batch, Objective, Terms, option
 
 _BONES = tuple(map(tuple, BONES.tolist()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, dot, length, unit
-from ...core.transfer.sticks import NAMES, bones_of, sticks_of
+from ...core.papers.sticks import NAMES, bones_of, sticks_of
 from .identities import random_body, random_turns, seen
 
 _SEED = 2021, 1

@@ -9,7 +9,7 @@ import torch
 
 from ...core.body.rotations import Array
 from ...core.errors import PosewrightError
-from ...core.transfer.sticks import NAMES
+from ...core.papers.sticks import NAMES
 from ..data.mocap import Mocap
 from ..foundation import Checkpoint, TrainConfig, fit, option, to_batch
 from ..foundation.export import ExportConfig, export

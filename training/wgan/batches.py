@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
+from ...core.body.keypoints import OPPOSITE
 from ...core.body.rotations import Array
-from ...core.engines.sentences import SentenceVectors
-from ...core.engines.wgan import SIDE
-from ...core.lifting.keypoints import OPPOSITE
+from ...core.papers.sentences import SentenceVectors
+from ...core.papers.wgan import SIDE
 from ..data.coco import People
 
 _TILT = np.radians(10)

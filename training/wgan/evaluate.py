@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ...core.body.rotations import Array
-from ...core.engines.wgan import NOISE, Wgan
 from ...core.errors import PosewrightError
+from ...core.networks.sizes import WGAN_NOISE
+from ...core.papers.wgan import Wgan
 from ...core.runtime import SHIPPED
 from ..data.coco import read_people
 from ..foundation import Flags, option
@@ -53,7 +54,7 @@ def evaluate(config: EvaluateConfig) -> None:
     for folder, wgan in zip(config.model, models, strict=True):
         name = "shipped" if folder == SHIPPED else plots.short_name(folder)
         yardstick = Yardstick.of(training, validation, wgan.vectors)
-        noise = np.random.default_rng(config.seed).normal(size=(len(yardstick.captions) * config.draws, NOISE))
+        noise = np.random.default_rng(config.seed).normal(size=(len(yardstick.captions) * config.draws, WGAN_NOISE))
         keypoints = wgan.keypoints(noise, yardstick.sentences.repeat(config.draws, 0), exact=False)
         keypoints = keypoints.reshape(-1, config.draws, 17, 3)
         rows[name] = yardstick.table_1(placed(keypoints)), yardstick.table_2(placed(keypoints))
@@ -91,7 +92,7 @@ def _pose_distances(training: Mapping[str, Array], validation: Mapping[str, Arra
 def _plot_interpolations(wgan: Wgan, out: Path, name: str, seed: int) -> None:
     """Figures 7 and 13: the text moves under fixed noise, and the noise under fixed text."""
     texts = np.stack([wgan.vectors(pair) for pair in _INTERPOLATED])
-    noise = np.random.default_rng(seed).normal(size=(len(texts), 2, NOISE))
+    noise = np.random.default_rng(seed).normal(size=(len(texts), 2, WGAN_NOISE))
     for moving, ends, labels in (
         ("text", (noise[:, [0, 0]], texts), [" → ".join(pair) for pair in _INTERPOLATED]),
         ("noise", (noise, texts[:, [1, 1]]), [pair[1] for pair in _INTERPOLATED]),

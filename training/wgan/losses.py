@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from ...core.engines.wgan import NOISE
+from ...core.networks.sizes import WGAN_NOISE
 from ...core.networks.wgan import Critic, Generator
 from ..foundation import Batch, Objective, Terms
 from .batches import heatmaps
@@ -41,7 +41,7 @@ class Gan(nn.Module):
         ]
 
     def generate(self, sentence: Tensor) -> Tensor:
-        return self.generator(torch.randn(len(sentence), NOISE, device=sentence.device), sentence)
+        return self.generator(torch.randn(len(sentence), WGAN_NOISE, device=sentence.device), sentence)
 
     def contrasts(self, real: Tensor, fake: Tensor, batch: Batch) -> Terms:
         """How badly the critic tells true pairs from generated poses, and from real poses under another's text."""

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from ...core.body.rotations import Array
-from ...core.engines.sentences import SentenceVectors
-from ...core.engines.wgan import SIDE
+from ...core.papers.sentences import SentenceVectors
+from ...core.papers.wgan import SIDE
 from ..data.coco import People
 
 RIVALS, SHORTLIST = 31, 3

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from ...core.body.keypoints import KEYPOINTS, LINKS
 from ...core.body.rotations import Array
-from ...core.engines.wgan import SIDE
 from ...core.formats.files import replacing
-from ...core.lifting.keypoints import KEYPOINTS, LINKS
+from ...core.papers.wgan import SIDE
 from .train import STAGES
 
 _SIDES = [name[-1] for name in KEYPOINTS]

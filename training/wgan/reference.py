@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.engines.sentences import SentenceVectors
 from ...core.networks.wgan import Generator
+from ...core.papers.sentences import SentenceVectors
 from ..foundation import option
 from ..foundation.checkpoint import load_weights
 from .train import export_generator

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ...core.engines.sentences import FILENAME, SentenceVectors
-from ...core.engines.wgan import NOISE
 from ...core.errors import PosewrightError
 from ...core.formats.files import replacing
+from ...core.networks.sizes import WGAN_NOISE
 from ...core.networks.wgan import Generator
+from ...core.papers.sentences import FILENAME, SentenceVectors
 from ...core.runtime import SHIPPED, digests
 from ..data.coco import People, read_people
 from ..foundation import Checkpoint, TrainConfig, fit, is_finished, option, to_batch
@@ -146,7 +146,7 @@ def _measure_norms(gan: Gan, batches: Batches) -> None:
 
 
 def export_generator(generator: Generator, vectors: SentenceVectors, folder: Path) -> None:
-    example = {"noise": torch.zeros(2, NOISE), "sentence": torch.zeros(2, vectors.dimension)}
+    example = {"noise": torch.zeros(2, WGAN_NOISE), "sentence": torch.zeros(2, vectors.dimension)}
     with replacing(folder / FILENAME) as draft:  # the two only work together, so neither is replaced alone
         vectors.save_for_reading(draft)
         notes = {"vectors": vectors.fingerprint(), "vectors_digest": digests.of_file(draft)}

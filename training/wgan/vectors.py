@@ -7,9 +7,9 @@ from pathlib import Path
 import fasttext
 
 from ...core import limits
-from ...core.engines.sentences import SentenceVectors, words
 from ...core.errors import PosewrightError
 from ...core.formats.files import read_text, replacing
+from ...core.papers.sentences import SentenceVectors, words
 from ..data.coco import read_captions
 from ..foundation import Flags, option
 

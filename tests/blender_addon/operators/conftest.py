@@ -7,8 +7,8 @@ from posewright.blender_addon.rig import Character
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import from_rotvec
 from posewright.core.body.skeleton import INDEX
-from posewright.core.engines.draw import Generated
 from posewright.core.formats import pose_file
+from posewright.core.generated import Generated
 
 # Degrees at each joint. Test poses that do not depend on a model.
 POSES = {

@@ -8,11 +8,12 @@ import bpy
 import pytest
 
 import posewright
-from posewright.blender_addon import preferences, settings, tasks
-from posewright.blender_addon.operators.base import PosingOperator, request
+from posewright.blender_addon import preferences, tasks
+from posewright.blender_addon.operators.base import PosingOperator
 from posewright.blender_addon.rig import Character
+from posewright.blender_addon.settings import stored
 from posewright.core.errors import PosewrightError
-from posewright.core.request import draws
+from posewright.core.request import Request, draws
 
 ops = bpy.ops.posewright
 
@@ -97,7 +98,7 @@ def disable():
 @pytest.mark.parametrize("interrupt", [undo, disable, lambda: bpy.ops.wm.read_homefile(use_empty=True)])
 def test_an_interruption_ends_the_request(empty_scene, interrupt):
     def steps():
-        yield request(draws("kneeling"))
+        yield Request(draws("kneeling"))
         pytest.fail("the result was used")
 
     task = tasks.Task(steps())
@@ -152,5 +153,5 @@ def test_a_stored_pose_from_another_version_or_damaged(mannequin, poses):
 def test_a_python_beside_the_open_file_is_never_run():
     with pytest.raises(PosewrightError, match="depends on the open file"):
         preferences._path("//python")
-    stored = {name for group in settings.CLASSES for name in group.bl_rna.properties.keys()}  # noqa: SIM118
-    assert stored.isdisjoint(preferences.Preferences.__annotations__)
+    saved = {name for group in stored.CLASSES for name in group.bl_rna.properties.keys()}  # noqa: SIM118
+    assert saved.isdisjoint(preferences.Preferences.__annotations__)

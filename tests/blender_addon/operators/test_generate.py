@@ -10,11 +10,11 @@ import pytest
 from posewright import cli
 from posewright.blender_addon.compat import fcurves_of
 from posewright.blender_addon.operators.sequence import timeline
+from posewright.core.body.keypoints import locate
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import length
 from posewright.core.body.skeleton import INDEX
 from posewright.core.errors import PosewrightError
-from posewright.core.lifting.keypoints import locate
 
 ops = bpy.ops.posewright
 
@@ -111,7 +111,8 @@ def test_a_sequence_leaves_another_characters_unkeyed_pose(mannequin, poses):
 
 def test_a_timeline_has_one_draw_a_frame():
     planned = timeline([(4, "b"), (1, "a")], seed=0, inbetweens=9)
-    assert [(frame, draw.progress) for frame, draw in planned.items()] == [(1, 0), (2, 1 / 3), (3, 2 / 3), (4, 0)]
+    assert list(planned) == [1, 2, 3, 4]
+    assert (planned[1].prompt, planned[2].progress, planned[3].progress, planned[4].prompt) == ("a", 1 / 3, 2 / 3, "b")
     with pytest.raises(PosewrightError, match="Frame 1 has two prompts"):
         timeline([(1, "a"), (1, "b")], 0, 0)
     with pytest.raises(PosewrightError, match="Frame 5: The prompt is empty"):

@@ -7,9 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import posewright
+from posewright.blender_addon.panels.rig import status
 from posewright.blender_addon.rig import Character
 from posewright.blender_addon.rig.record import Record, read_preset
-from posewright.blender_addon.rig.ui import status
 from posewright.core.errors import PosewrightError
 from posewright.core.rigs.mapper import MAP_ROLES
 from posewright.core.rigs.skeleton import REQUIRED

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import from_rotvec
 from posewright.core.body.skeleton import ROLES
-from posewright.core.engines.draw import Generated
 from posewright.core.errors import PosewrightError
 from posewright.core.formats import pose_file
+from posewright.core.generated import Generated
 
 ANY_JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),

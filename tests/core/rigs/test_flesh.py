@@ -11,8 +11,8 @@ from posewright.core.body.parts import PARTS
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import from_rotvec
 from posewright.core.body.skeleton import HAND_SHAPES, ROLES
-from posewright.core.request import Target
-from posewright.core.transfer.adaptation import adapt
+
+from ..fitting.fitting import fitted
 
 ARMS_DOWN = {"upper_arm.L": (0, 80, 0), "upper_arm.R": (0, -80, 0)}
 POSES = {
@@ -72,7 +72,7 @@ def test_the_evaluated_mesh_rests_on_the_floor_and_limbs_stay_out_of_it(shared, 
     for name, turns in POSES.items():
         degrees = [turns.get(role, turns.get(role.split(".")[0], (0, 0, 0))) for role in ROLES]
         pose = Pose.from_local(from_rotvec(np.radians(degrees)), np.zeros(3)).grounded()
-        character.write_pose(adapt(pose, Target(character.body)))
+        character.write_pose(fitted(pose, character.body))
         snapshot = Snapshot(skin)
         assert abs(snapshot.lowest()) < 0.01 * skin.height, name
         assert snapshot.overlaps()["hand.L", "trunk"] < 0.01 * skin.height, name

@@ -127,4 +127,4 @@ print(*set().union(*(os.sched_getaffinity(int(thread)) for thread in os.listdir(
 
 
 def test_the_shipped_weights_fit_their_budget():
-    assert sum(file.stat().st_size for file in SHIPPED.glob("*.*")) < 80e6
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*.*")) < 80e6

@@ -11,9 +11,11 @@ import pytest
 
 from posewright.core.body.body import CANONICAL
 from posewright.core.body.pose import Pose
-from posewright.core.engines.draw import Draw, Generated
 from posewright.core.errors import PosewrightError
-from posewright.core.request import Copy, Lift, Request, Target
+from posewright.core.generated import Generated
+from posewright.core.jobs import Apply, Edit, FollowUp, Generate, Inbetween, Lift, MoreLike, Retarget, Variations
+from posewright.core.request import Options, Request
+from posewright.core.scene import Moment, Scene
 from posewright.core.worker import client, messages
 from posewright.core.worker.client import Worker
 
@@ -22,7 +24,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, /
 
 def echo(count=1):
     """A request that needs no model: its poses come back as they are."""
-    return Request([Generated(Pose.rest(), f"pose é {index}", index, "direct") for index in range(count)])
+    return Request([Apply(Generated(Pose.rest(), f"pose é {index}", index, "direct")) for index in range(count)])
 
 
 def works(worker):
@@ -57,13 +59,17 @@ def worker():
 
 def test_every_field_of_a_request_survives_the_pipe():
     pose = Pose.rest().raised(0.25)
-    draw = Draw("wave", 3, 1, 4, pose, ("hips",), True, 0.5, Draw("bow"), 0.25)
-    target = Target(CANONICAL.scaled(2), False, pose, ("foot.L",), np.float32(0.5), 0.4)
-    sent = Request([draw, Lift(np.ones((17, 3)), "a"), Copy(pose, CANONICAL)], "keypoints", target, "ü\n", "cpu")
+    draw = Generate("wave", 3, 1, 4)
+    made = Generated(pose, "a", 1, "direct")
+    jobs = [FollowUp(draw), Inbetween(draw, Generate("bow"), 0.25), Apply(made), Lift(np.ones((17, 3)), "a"), Edit()]
+    jobs += [Retarget(pose[None], CANONICAL, [("fist", "ok")]), Variations(draw, 2, True), MoreLike(made, 2)]
+    scene = Scene(CANONICAL.scaled(2), [Moment(pose, look_at=np.ones(3))], np.float32(0.5), 0.4)
+    options = Options(False, ("hips",), ("foot.L",), True, 0.5, 0.7, ("fist", None))
+    sent = Request(jobs, "keypoints", scene, options, "ü\n", "cpu")
     got = messages.decode(messages.encode(sent))
     assert messages.encode(got) == messages.encode(sent)
-    assert np.array_equal(got.sources[0].start.root, pose.root)
-    assert (got.sources[0].keep, got.sources[0].towards.prompt, got.target.pins) == (("hips",), "bow", ("foot.L",))
+    assert np.array_equal(got.scene.moments[0].pose.root, pose.root)
+    assert (got.options, got.jobs[0].change, got.jobs[5].hands) == (options, draw, (("fist", "ok"),))
 
 
 @linux_only
@@ -149,10 +155,11 @@ def test_a_fault_is_reported_when_stderr_leads_nowhere():
     """That is what a child gets from a Windows program without a console."""
     script = """
 from posewright.core.errors import PosewrightError
-from posewright.core.request import Copy, Request
+from posewright.core.request import Request
+from posewright.core.jobs import Apply
 from posewright.core.worker.client import Worker
 try:
-    Worker().run(Request([Copy(None, None)]))
+    Worker().run(Request([Apply(None)]))
 except PosewrightError as error:
     print(error)
 """
@@ -203,7 +210,7 @@ def test_it_opens_no_socket_and_keeps_no_telemetry(worker, tmp_path, monkeypatch
     for name in "ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "XDG_DATA_HOME", "CI":
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert worker.run(Request([Draw("a skier")], "keypoints", device="cpu"))
+    assert worker.run(Request([Generate("a skier")], "keypoints", device="cpu"))
     assert not list(tmp_path.iterdir())
     opened = [link for link in Path(f"/proc/{worker.pid}/fd").iterdir() if int(link.name) > 2]
     assert opened

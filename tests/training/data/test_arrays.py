@@ -3,11 +3,12 @@ import pytest
 
 from posewright.core.body.pose import Pose
 from posewright.core.errors import PosewrightError
-from posewright.core.facts.vocabulary import as_flags
+from posewright.core.intent.facts.sets import as_flags
+from posewright.core.intent.facts.table import facts_named
 from posewright.training.data.mocap import Mocap
 from posewright.training.direct.examples import Examples
 
-FLAGS = np.array([as_flags(["support=chair", "hand.L=on_hip"]), as_flags([])])
+FLAGS = np.array([as_flags(facts_named("support=chair", "hand.L=on_hip")), as_flags([])])
 
 
 @pytest.fixture

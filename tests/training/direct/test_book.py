@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from posewright.core.errors import PosewrightError
-from posewright.core.facts.vocabulary import FACTS, slot_of, supported
+from posewright.core.intent.facts.sets import add_default_support, by_slot
+from posewright.core.intent.facts.table import FACTS, facts_named, names_of
 from posewright.training.direct.book import load_book, parse_facts, read_entries, spelled_out
 from posewright.training.direct.calm import preferences
 from posewright.training.direct.composer import Composer
@@ -45,7 +46,7 @@ def test_the_book_is_large():
 
 
 def test_shorthand_expands():
-    assert parse_facts("arm.R=out_up palm.B=up elbow.R=slightly_bent") == (
+    assert parse_facts("arm.R=out_up palm.B=up elbow.R=slightly_bent") == facts_named(
         "upper_arm.R=up_out", "forearm.R=up_out", "elbow.R=slightly_bent", "palm.L=up", "palm.R=up",
     )  # fmt: skip
 
@@ -53,7 +54,7 @@ def test_shorthand_expands():
 @seeded
 @given(st.lists(st.sampled_from(FACTS)))
 def test_facts_read_back_and_the_last_in_a_slot_wins(facts):
-    assert parse_facts(" ".join(facts)) == tuple({slot_of(fact): fact for fact in facts}.values())
+    assert parse_facts(" ".join(names_of(facts))) == tuple(by_slot(facts).values())
 
 
 @seeded
@@ -130,11 +131,11 @@ def test_the_left_side_is_always_said():
 def test_composed_prompts_are_plain_text_with_one_value_a_slot(prompts):
     for prompt in prompts:
         assert not any(mark in clause for clause in prompt.sources.values() for mark in "{}|")
-        assert len(set(map(slot_of, prompt.facts))) == len(prompt.facts), prompt.text
+        assert len(set(by_slot(prompt.facts))) == len(prompt.facts), prompt.text
 
 
 def test_preferences_never_fill_a_slot_that_is_asked_for(prompts):
     random = np.random.default_rng(0)
     for prompt in prompts[:500]:
-        facts = supported(prompt.facts)
-        assert not set(map(slot_of, preferences(facts, random))) & set(map(slot_of, facts))
+        facts = add_default_support(prompt.facts)
+        assert not set(by_slot(preferences(facts, random))) & set(by_slot(facts))

@@ -3,9 +3,10 @@ import shutil
 import numpy as np
 import pytest
 
-from posewright.core.engines.direct import DirectEngine
-from posewright.core.engines.draw import Draw
-from posewright.core.facts.vocabulary import misses
+from posewright.core.generators.direct import DirectEngine
+from posewright.core.generators.tasks import Fresh
+from posewright.core.intent.facts.measuring import misses
+from posewright.core.jobs import Generate
 from posewright.core.runtime import SHIPPED, Runtime
 from posewright.training.cli import main
 from posewright.training.data.mocap import Mocap
@@ -27,7 +28,7 @@ def trained(shared, tiny_book, tmp_path_factory):
 
 def test_the_recipe_makes_a_model_that_the_engine_runs(trained):
     assert sorted(path.name for path in (trained / "out").iterdir()) == ["flow.onnx", "reader.onnx"]
-    (generated,) = DirectEngine(Runtime(trained / "out", "cpu")).generate([Draw("asleep")])
+    (generated,) = DirectEngine(Runtime(trained / "out", "cpu")).generate([Fresh(Generate("asleep"))])
     assert np.isfinite(generated.pose.joints()).all()
 
 
@@ -35,7 +36,7 @@ def test_a_reader_goes_on_from_the_shipped_one_with_another_book(tiny_book, tmp_
     run = f"--run={tmp_path / 'run'}"
     assert main(["train", "reader", run, f"--book={tiny_book}", f"--start={SHIPPED / 'reader.onnx'}", "--steps=1"]) == 0
     assert main(["export", "reader", run, f"--out={tmp_path}"]) == 0
-    (generated,) = DirectEngine(Runtime(tmp_path, "cpu")).generate([Draw("left hand on the hip")])
+    (generated,) = DirectEngine(Runtime(tmp_path, "cpu")).generate([Fresh(Generate("left hand on the hip"))])
     assert "hand.L=on_hip" in generated.facts
     assert main(["train", "reader", f"--run={tmp_path / 'other'}", f"--start={SHIPPED / 'flow.onnx'}"]) == 1
 

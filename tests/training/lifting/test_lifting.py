@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
+from posewright.core.body.keypoints import locate
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import from_rotvec
-from posewright.core.lifting.keypoints import locate
 from posewright.core.networks.lifter import Lifter
 from posewright.training.cli import main
 from posewright.training.data.mocap import Mocap

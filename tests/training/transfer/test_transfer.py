@@ -8,9 +8,9 @@ from posewright.core.body.body import CANONICAL
 from posewright.core.body.pose import Pose
 from posewright.core.body.rotations import length, to_quaternion
 from posewright.core.networks.transfer import Discriminator, Transfer
+from posewright.core.papers.sticks import NAMES, REACH, bones_of, sticks_of
 from posewright.core.runtime import Runtime
 from posewright.core.solver.angles import LOWER, UPPER, from_angles
-from posewright.core.transfer.sticks import NAMES, REACH, bones_of, sticks_of
 from posewright.training.cli import main
 from posewright.training.data.mocap import Mocap
 from posewright.training.transfer.identities import random_body

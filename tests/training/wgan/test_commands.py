@@ -5,9 +5,10 @@ import sys
 import numpy as np
 import torch
 
-from posewright.core.engines.draw import Draw
-from posewright.core.engines.keypoints import KeypointsEngine
-from posewright.core.engines.sentences import FILENAME
+from posewright.core.generators.keypoints import KeypointsEngine
+from posewright.core.generators.tasks import Fresh
+from posewright.core.jobs import Generate
+from posewright.core.papers.sentences import FILENAME
 from posewright.core.runtime import SHIPPED, Runtime
 from posewright.training.cli import main
 from posewright.training.foundation import Checkpoint
@@ -33,7 +34,7 @@ def test_from_captions_to_a_model_that_poses(tiny_coco, tmp_path, capsys):
     )
 
     run("export", "wgan", "--run", tmp_path / "broken", "--out", model)
-    (generated,) = KeypointsEngine(Runtime(model, "cpu")).generate([Draw("a person skis")])
+    (generated,) = KeypointsEngine(Runtime(model, "cpu")).generate([Fresh(Generate("a person skis"))])
     assert np.isfinite(generated.pose.joints()).all()
 
     run("evaluate", "wgan", "--coco", tiny_coco, "--model", model, "--run", tmp_path / "broken", "--out", figures)

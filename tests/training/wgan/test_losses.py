@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from posewright.core.engines.wgan import peaks
-from posewright.core.lifting.keypoints import KEYPOINTS
+from posewright.core.body.keypoints import KEYPOINTS
+from posewright.core.papers.wgan import peaks
 from posewright.training.foundation import to_batch
 from posewright.training.wgan.batches import augment, heatmaps
 from posewright.training.wgan.losses import Gan

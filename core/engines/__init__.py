@@ -1,1 +1,0 @@
-"""Engines turn a prompt into a pose on the canonical body."""

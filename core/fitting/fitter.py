@@ -1,0 +1,116 @@
+"""From poses on any body, or the character's own, to what is written to its rig."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..body.body import CANONICAL, Body
+from ..body.pose import Pose
+from ..body.rotations import Array, length
+from ..body.skeleton import roles_in
+from ..contacts.support import Hints
+from ..contacts.surface import Surface
+from ..request import FINGERS_SWITCH, HandChoices, Options
+from ..runtime import Runtime
+from ..scene import Scene
+from .adaptation import adapt
+from .brief import Brief, Draft, movable
+from .copying import copy
+from .editing import edit
+from .edits import differing
+from .hands import first_of, surface_with
+from .originals import Original
+from .situation import Situation
+
+_STILL = 1e-3
+"""Radians, or legs' lengths: a bone that changes less has not moved."""
+_SUNK = 0.05
+"""Legs' lengths below the floor that draw a warning."""
+_THROUGH_THE_FLOOR = "With the parts that have to stay, this pose goes through the floor."
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """See `request.Result`."""
+
+    pose: Pose
+    hands: HandChoices
+    moved: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Fitter:
+    """Its methods take a batch, and solve it as one."""
+
+    scene: Scene
+    options: Options
+    runtime: Runtime | None = None
+    """For the transfer network."""
+
+    def transfer(
+        self,
+        originals: Sequence[Original],
+        situations: Sequence[Situation],
+        source: Body = CANONICAL,
+        *,
+        follow_up: bool = False,
+        consecutive: bool = False,
+    ) -> list[Fit]:
+        """Poses from the body `source`. A follow-up changes only the joints in which it differs from the present."""
+        originals = self._sided(originals)
+        changing = np.tile(movable(self.options), (len(originals), 1))
+        if follow_up:
+            pairs = zip(situations, originals, strict=True)
+            changing &= [differing(situation.canonical, original.pose, source) for situation, original in pairs]
+        brief = Brief(self.scene.body, self.options, situations, changing)
+        if self.options.adapt:
+            return _finish(adapt(originals, source, brief, self.scene.seat, self.runtime, consecutive), brief)
+        return _finish(copy(originals, source, brief), brief)
+
+    def edit(self, situations: Sequence[Situation]) -> list[Fit]:
+        """The present poses. Mirrored fingers are for the rig to swap, since only it knows them exactly."""
+        options = self.options
+        count = len(situations)
+        originals = self._sided([Original(situation.pose, situation.hands) for situation in situations])
+        changing = np.tile(movable(options) & bool(options.mirror or options.exaggeration), (count, 1))
+        brief = Brief(self.scene.body, options, situations, changing)
+        poses = brief.present.merged(Pose.stack([original.pose for original in originals]), changing)
+        surface = surface_with([first_of(options.hands, original.hands) for original in originals], brief.body, brief)
+        return _finish(Draft(poses, [options.hands] * count, surface, [Hints()] * count), brief)
+
+    def _sided(self, originals: Sequence[Original]) -> Sequence[Original]:
+        return [original.mirrored() for original in originals] if self.options.mirror else originals
+
+
+def _finish(draft: Draft, brief: Brief) -> list[Fit]:
+    poses = edit(draft, brief)
+    moved = _moved(poses, brief)
+    is_sunk = _is_sunk(poses, draft.surface, brief)
+    return [
+        Fit(
+            pose=situation.stance.to_scene(poses[n]),
+            hands=draft.hands[n] if brief.options.blend >= FINGERS_SWITCH else (None, None),
+            moved=roles_in(moved[n]),
+            warnings=(_THROUGH_THE_FLOOR,) if is_sunk[n] else (),
+        )
+        for n, situation in enumerate(brief.situations)
+    ]
+
+
+def _moved(poses: Pose, brief: Brief) -> Array:
+    """(poses, joints)"""
+    body = brief.body
+    turned = np.abs(poses.rotations - brief.present.rotations).max((2, 3)) > _STILL
+    shifted = length(poses.joints(body) - brief.present.joints(body)) > _STILL * body.leg_length
+    return turned | shifted
+
+
+def _is_sunk(poses: Pose, surface: Surface, brief: Brief) -> Array:
+    """(poses,) whether what has to stay has forced a pose further into the floor than the present one is."""
+    is_held = ~brief.changing.all(1) | bool(brief.pins)
+    if not is_held.any():
+        return is_held
+    depths = np.minimum(surface.clearance(brief.present), 0) - surface.clearance(poses)
+    return is_held & (depths > _SUNK * brief.body.leg_length)

@@ -1,0 +1,110 @@
+"""A task of the direct engine, read and ready to sample."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ..body.pose import Pose
+from ..body.rotations import Array, length
+from ..body.skeleton import mask_of
+from ..intent.facts.sets import add_default_support, as_flags
+from ..intent.facts.table import Facts
+from ..intent.intent import Intent
+from ..jobs import Generate
+from ..perception.reader import Reading
+from . import defaults, flow, scope
+from .tasks import Amendment, Completion, Fresh, Variation, random_for
+
+_INTERPOLATED_BEGIN = 0.75
+"""How much of the plain blend of its two ends an in-between starts from."""
+_NOTHING_KEPT = mask_of(())
+_REST = Pose.rest()
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    reading: Reading
+    intent: Intent
+    noise: Array
+    """(candidates, STATE)"""
+    flags: Array
+    mean_embedding: Array
+    """The facts and the text, as the model is told them."""
+    start: Pose
+    """Centred."""
+    kept: Array
+    """(joints,) those that stay as in the start."""
+    begin: float
+    """The time that sampling sets out from: 0 is pure noise, and 1 the start."""
+    settles: bool
+    """A lone candidate is the raw model's, and the solver leaves it alone."""
+    clearance: float | None = None
+    """A height above the floor to keep, whatever the facts say."""
+
+    @property
+    def facts(self) -> Facts:
+        return self.intent.facts
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The candidate that a plan ends with."""
+
+    pose: Pose
+    noise: Array
+
+
+def plan_for(task: Fresh | Completion | Variation, readings: Mapping[str, Reading]) -> Plan:
+    reading = readings[task.draw.prompt]
+    if isinstance(task, Fresh):
+        reading = defaults.lead_by_seed(reading, task.draw)
+        facts = reading.facts and defaults.rest_idle_hands(add_default_support(reading.facts))
+        return _plan(task.draw, reading, defaults.add_easy_stance(facts, task.draw))
+
+    start = task.start.centred()
+    support = scope.support_of(start)
+    reading = defaults.lead_like(reading, start)
+    if isinstance(task, Variation):
+        facts = reading.facts and defaults.rest_idle_hands(add_default_support(reading.facts, support))
+        return replace(_plan(task.draw, reading, facts), start=start, begin=1 - task.novelty)
+
+    facts = reading.facts
+    kept = task.kept
+    if isinstance(task, Amendment):
+        facts = scope.asked_changes(facts, reading.details, start)
+        kept = kept | scope.unnamed_joints(facts)
+    facts = add_default_support(scope.within_reach(facts, kept), support)
+    return replace(_plan(task.draw, reading, facts), start=start, kept=kept)
+
+
+def interpolated(first: Plan, last: Plan, start: Choice, end: Choice, share: float) -> Plan:
+    """The plan whose text and noise lie between those of two poses."""
+
+    def between(one: Array, other: Array) -> Array:
+        return (1 - share) * one + share * other
+
+    noise = between(start.noise, end.noise)
+    clearance = float(between(start.pose.clearance(), end.pose.clearance()))
+    return replace(
+        first if share < 0.5 else last,
+        intent=Intent(tuple(fact for fact in first.facts if fact in last.facts)),
+        noise=noise[None] * length(start.noise) / length(noise),
+        flags=between(first.flags, last.flags),
+        mean_embedding=between(first.mean_embedding, last.mean_embedding),
+        start=start.pose.blended(end.pose, share).grounded().raised(clearance),
+        begin=_INTERPOLATED_BEGIN,
+        clearance=clearance,
+    )
+
+
+def _plan(draw: Generate, reading: Reading, facts: Facts) -> Plan:
+    return Plan(
+        reading=reading,
+        intent=Intent(facts),
+        noise=random_for(draw).standard_normal((draw.candidates, flow.STATE)),
+        flags=as_flags(facts),
+        mean_embedding=reading.mean_embedding,
+        start=_REST,
+        kept=_NOTHING_KEPT,
+        begin=0,
+        settles=draw.candidates > 1,
+    )

@@ -1,1 +1,0 @@
-"""From a prompt to the facts that it asks for."""

@@ -1,1 +1,0 @@
-"""From 2D keypoints to a pose on the canonical body."""

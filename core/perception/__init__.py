@@ -1,0 +1,1 @@
+"""Text to the facts that it asks for."""

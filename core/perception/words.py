@@ -1,0 +1,67 @@
+"""Text as the stock encoder's word vectors."""
+
+import re
+import string
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from ..body.rotations import Array, unit
+from . import stock
+
+WIDTH = 384
+MOST_TOKENS = 512
+
+
+class Words:
+    def __init__(self) -> None:
+        self.vectors = stock.word_vectors()
+        tokenizer: Any = Tokenizer.from_file(str(stock.tokenizer_file()))
+        if hasattr(tokenizer, "compile"):  # 1.0 and later; Pythons with CUDA often have an earlier one
+            tokenizer.padding = tokenizer.truncation = None
+            tokenizer = tokenizer.compile()
+        else:
+            tokenizer.no_padding()
+            tokenizer.no_truncation()
+        self._tokenizer = tokenizer
+
+    def tokens(self, text: str) -> list[int]:
+        """With the marks for start and end."""
+        return self._tokenizer.encode(text).ids[:MOST_TOKENS]
+
+    def packed(self, tokens: Sequence[list[int]]) -> dict[str, Array]:
+        """The reader's input. Texts lie end to end in `words`, so that no work is spent on padding.
+
+        `rows` (texts, longest) has each text's indices into `words`, then -1; `places` is its inverse.
+        """
+        lengths = np.array([len(row) for row in tokens])
+        filled = np.arange(lengths.max()) < lengths[:, None]
+        rows = np.where(filled, filled.cumsum().reshape(filled.shape) - 1, -1)
+        return {"words": self.vectors[np.concatenate(tokens)], "rows": rows, "places": np.flatnonzero(filled)}
+
+    def mean_embedding(self, text: str) -> Array:
+        """(WIDTH,) the direction of the text's words taken together, whatever their order."""
+        return unit(self.vectors[self.tokens(text)[1:-1]].sum(0, dtype=float))
+
+    def respelled(self, text: str, lexicon: Mapping[str, int]) -> str:
+        """With each unknown word that is one slip away from a word of the lexicon replaced by the commonest such."""
+
+        def correct(match: re.Match[str]) -> str:
+            word = match[0]
+            if word in lexicon or self._tokenizer.token_to_id(word) is not None:
+                return word
+            return max(sorted(_slips(word) & lexicon.keys()), key=lexicon.__getitem__, default=word)
+
+        return re.sub(r"\b[a-z]{3,24}\b", correct, text.lower())
+
+
+def _slips(word: str) -> set[str]:
+    cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
+    typed = {a + letter + b[skip:] for a, b in cuts for letter in ("", *string.ascii_lowercase) for skip in (0, 1)}
+    return typed | {a + b[1] + b[0] + b[2:] for a, b in cuts[:-2]}
+
+
+load_words = cache(Words)
