@@ -15,6 +15,7 @@ from ..rig.channels import Snapshot
 
 Actions = dict[bpy.types.ID, tuple[bpy.types.Action, Slot]]
 """What each object, or each mesh's shape keys, plays."""
+_Role = tuple[bpy.types.ID, bpy.types.Action, Slot]
 
 SETTLING = 3
 """Evaluations after which a rig with dependency cycles no longer shows the pose that it had before."""
@@ -119,7 +120,8 @@ def actions_by_clip(owners: list[bpy.types.ID], names: dict[bpy.types.Action, st
     A clip has its action's name, unless `names` has another.
     """
     clips: dict[str, Actions] = defaultdict(dict)
-    for owner, action, slot in (*_assigned(owners), *_stored(owners)):
+    assigned = list(_assigned(owners))
+    for owner, action, slot in (*assigned, *_spare_slots(assigned, owners), *_stored(owners)):
         name = names.get(action, action.name)
         if clips[name].setdefault(owner, (action, slot)) != (action, slot):
             clips[f"{name} {slot.name_display if slot else action.name}"][owner] = action, slot
@@ -128,7 +130,8 @@ def actions_by_clip(owners: list[bpy.types.ID], names: dict[bpy.types.Action, st
 
 def loose_actions() -> list[bpy.types.Action]:
     """Those that nothing uses. One that drives a constraint is part of a rig, and no clip."""
-    return [action for action in bpy.data.actions if action.users == action.use_fake_user]
+    users = bpy.data.user_map(subset=bpy.data.actions)  # the FBX importer leaves wrong counts in `action.users`
+    return [action for action in bpy.data.actions if not users[action]]
 
 
 def frames_of(actions: Actions) -> range:
@@ -164,7 +167,7 @@ def _places(actions: Actions) -> set[tuple[bpy.types.ID, str]]:
     return {(owner, curve.data_path) for owner, action in actions.items() for curve in fcurves_in(*action)}
 
 
-def _assigned(owners: list[bpy.types.ID]) -> Iterator[tuple[bpy.types.ID, bpy.types.Action, Slot]]:
+def _assigned(owners: list[bpy.types.ID]) -> Iterator[_Role]:
     for owner in owners:
         if animation := owner.animation_data:
             for user in (animation, *layers.strips_in(animation.nla_tracks)):
@@ -172,7 +175,15 @@ def _assigned(owners: list[bpy.types.ID]) -> Iterator[tuple[bpy.types.ID, bpy.ty
                     yield owner, user.action, slot_of(user)
 
 
-def _stored(owners: list[bpy.types.ID]) -> Iterator[tuple[bpy.types.ID, bpy.types.Action, Slot]]:
+def _spare_slots(assigned: list[_Role], owners: list[bpy.types.ID]) -> Iterator[_Role]:
+    """An action that one object plays may hold the part of another, which is playing something else."""
+    taken = {(action, slot) for _, action, slot in assigned}
+    for action in dict.fromkeys(action for _, action, _ in assigned):
+        for slot in (slot for slot in slots_in(action) if (action, slot) not in taken and fcurves_in(action, slot)):
+            yield from ((owner, action, slot) for owner in owners if is_made_for(action, slot, owner))
+
+
+def _stored(owners: list[bpy.types.ID]) -> Iterator[_Role]:
     """An action goes to the owner that it is named for, or else to the first that has most of its bones or shapes."""
     for action in loose_actions():
         for slot in slots_in(action):

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from posewright.blender_addon.batch import scene_file
-from posewright.blender_addon.compat import assign, imported_clip_names, is_made_for, slots_in
+from posewright.blender_addon.compat import assign, imported_clip_names, is_made_for, slot_of, slots_in
+from posewright.blender_addon.layers import strips_in
 from posewright.blender_addon.mannequin import add_mannequin
 from posewright.cli import main
 from posewright.core.formats.gltf import Gltf
@@ -47,10 +48,12 @@ def opened(path):
 
 def play(actions, frame):
     for owner in (*bpy.data.objects, *bpy.data.shape_keys):
+        animation = owner.animation_data or owner.animation_data_create()
+        stashed = [(strip.action, slot_of(strip)) for strip in strips_in(animation.nla_tracks)]
         for action in actions:
             for slot in slots_in(action):
-                if is_made_for(action, slot, owner) or action.name.endswith(f"_{getattr(owner, 'user', owner).name}"):
-                    assign(owner.animation_data or owner.animation_data_create(), action, slot)
+                if (action, slot) in stashed or is_made_for(action, slot, owner):
+                    assign(animation, action, slot)
     bpy.context.scene.frame_set(frame)
 
 
@@ -128,6 +131,39 @@ def test_active_stashed_and_stored_actions_stay_clips(folder, out):
     assert {tuple(np.round(action.curve_frame_range)) for action in clips["Posewright"]} <= {(6, 6), (6, 7)}
     play(clips["Posewright"], 6)
     assert hips().z < KNEELING
+
+
+@FORMATS
+def test_every_take_of_an_fbx_stays_with_its_shape_keys(folder, out):
+    ann, face = character("Ann"), triangle("Face")
+    face.shape_key_add(name="Basis")
+    smile = face.shape_key_add(name="Smile")
+    smile.data[2].co.z = 3
+    for frame, smile.value in (1, 0), (11, 0.75):
+        smile.keyframe_insert("value", frame=frame)
+    face.data.shape_keys.animation_data.action.name = "Smiling"
+    slide(ann, "Near", 0.1)
+    ann.animation_data.action = None
+    slide(ann, "Far", 0.3)
+    exported(folder, "in.fbx")
+    assert pose("waving", "--character=in.fbx", "--out", out) == 0
+    clips = opened(folder / out)
+    assert clips.keys() == {"Posewright", "Posewright 2", "Near", "Far", "Smiling"}
+    for name, x in ("Near", 0.1), ("Far", 0.3):
+        play(clips[name], 11)
+        assert hips().x == pytest.approx(x, abs=1e-4)
+    play(clips["Smiling"], 11)
+    assert bpy.data.objects["Face"].data.shape_keys.key_blocks["Smile"].value == pytest.approx(0.75)
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 4), reason="actions have slots from Blender 4.4")
+def test_a_clip_keeps_the_slot_of_a_character_who_is_playing_another(folder):
+    ann, bob = character("Ann"), character("Bob", x=2)
+    bob.animation_data_create().action = slide(ann, "Duet", 0.1)
+    slide(bob, "Duet", 0.5)
+    bob.animation_data.action = None
+    play(exported(folder, "out.glb")["Duet"], 11)
+    assert (hips().x, hips("Bob").x) == pytest.approx((0.1, 2.5), abs=1e-4)
 
 
 @FORMATS
