@@ -18,6 +18,8 @@ SEED = 2**31 - 1
 """The largest number that a Blender property holds."""
 FRAME = 1_048_574
 """Blender's own last frame."""
+COORDINATE = 1e9
+"""A position or size in a file, in its own units."""
 
 MEGABYTE = 2**20
 PROMPT_FILE = 32 * MEGABYTE

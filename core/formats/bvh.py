@@ -19,6 +19,10 @@ _TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 _CHANNELS = [f"{axis}{kind}" for kind in ("position", "rotation") for axis in "xyz"]
 _CENTIMETRES = 100
 _MOST_JOINTS = 2_000
+_CALIBRATION_TURN = 30
+"""Degrees. No joint of a leading T-pose is turned further, and some joint jumps further to the next frame."""
+_CALIBRATION_JUMP = 4
+"""That jump is at least so many times the next one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +42,15 @@ class Motion:
 
     def without_calibration_frame(self) -> tuple["Motion", float]:
         """Some converters put a T-pose before the motion: it becomes the rest pose. Also gives the seconds cut."""
-        turns, heads, rest = self.frames.turns, self.frames.heads, self.armature
+        turns = self.frames.turns
+        heads = self.frames.heads
+        rest = self.armature
         if len(self) < 3:
             return self, 0.0
         first, second = (np.degrees(length(to_rotvec(inverse(turns[i]) @ turns[i + 1]))).max() for i in (0, 1))
-        if first < max(30, 4 * second) or np.degrees(length(to_rotvec(turns[0]))).max() > 30:
+        jumps = first >= max(_CALIBRATION_TURN, _CALIBRATION_JUMP * second)
+        is_near_rest = np.degrees(length(to_rotvec(turns[0]))).max() <= _CALIBRATION_TURN
+        if not (jumps and is_near_rest):
             return self, 0.0
         armature = replace(rest, heads=heads[0], tails=heads[0] + rotate(turns[0], rest.tails - rest.heads))
         return Motion(armature, Posture(turns[1:] @ inverse(turns[0]), heads[1:]), self.frame_time), self.frame_time
@@ -91,7 +99,7 @@ def _expect(words: Iterator[str], *wanted: str) -> None:
 
 def _numbers(words: list[str]) -> Array:
     numbers = np.array(words, dtype=float)
-    if not (np.abs(numbers) < 1e9).all():
+    if not (np.abs(numbers) < limits.COORDINATE).all():
         raise ValueError("it holds a number that is huge or not finite")
     return numbers
 
@@ -135,7 +143,8 @@ def _values(words: Iterator[str], channels: int) -> tuple[Array, float]:
     _expect(words, "Frames:")
     count = int(next(words))
     _expect(words, "Frame", "Time:")
-    frame_time, values = float(_numbers([next(words)])[0]), _numbers(list(words))
+    frame_time = float(_numbers([next(words)])[0])
+    values = _numbers(list(words))
     if min(count, channels, frame_time) <= 0:
         raise ValueError("its frame count, frame time and number of channels must be above zero")
     if len(values) != count * channels:
@@ -157,7 +166,8 @@ def _armature(joints: list[_Joint]) -> Armature:
 
 
 def _frames(joints: list[_Joint], values: Array) -> Posture:
-    turns, heads = np.empty((len(values), len(joints), 3, 3)), np.empty((len(values), len(joints), 3))
+    turns = np.empty((len(values), len(joints), 3, 3))
+    heads = np.empty((len(values), len(joints), 3))
     columns = iter(values.T)
     for bone, joint in enumerate(joints):
         offset = np.tile(joint.offset, (len(values), 1))
@@ -167,7 +177,8 @@ def _frames(joints: list[_Joint], values: Array) -> Posture:
                 offset[:, channel] = column
             else:
                 turn = turn @ from_rotvec(np.radians(column)[:, None] * _TO_Z_UP[:, channel - 3])
-        turns[:, bone], heads[:, bone] = turn, offset @ _TO_Z_UP.T
+        turns[:, bone] = turn
+        heads[:, bone] = offset @ _TO_Z_UP.T
         if joint.parent >= 0:
             heads[:, bone] = heads[:, joint.parent] + rotate(turns[:, joint.parent], heads[:, bone])
     return Posture(turns, heads)
@@ -180,11 +191,12 @@ def _describe(joint: int, order: list[int]) -> list[str]:
         return "OFFSET " + " ".join(f"{value:.4f}" for value in vector @ _TO_Z_UP * _CENTIMETRES)
 
     order.append(joint)
-    rest, rotations = CANONICAL.rest, "Zrotation Xrotation Yrotation"
+    rest = CANONICAL.rest
+    rotations = "Zrotation Xrotation Yrotation"
     if joint:
         lines = [offset(rest[joint] - rest[PARENTS[joint]]), f"CHANNELS 3 {rotations}"]
-    else:
-        lines = [offset(rest[0]), f"CHANNELS 6 Xposition Yposition Zposition {rotations}"]
+    else:  # some readers add the root's offset to its positions and others do not: they agree on zero
+        lines = [offset(np.zeros(3)), f"CHANNELS 6 Xposition Yposition Zposition {rotations}"]
     children = np.flatnonzero(np.equal(PARENTS, joint)).tolist()
     lines += [line for child in children for line in _describe(child, order)]
     if not children:

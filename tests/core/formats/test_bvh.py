@@ -90,6 +90,14 @@ def test_positions_replace_the_root_offset_and_y_becomes_z():
     np.testing.assert_allclose(motion.armature.tails[1], (9, -9, 24))
 
 
+def test_readers_that_add_the_root_offset_to_its_position_find_the_hips_at_their_height(tmp_path):
+    bvh.write(tmp_path / "pose.bvh", Pose.rest()[None])
+    lines = (tmp_path / "pose.bvh").read_text().splitlines()
+    offset = np.array(next(line for line in lines if "OFFSET" in line).split()[1:], float)
+    position = np.array(lines[-1].split()[:3], float)
+    assert offset + position == pytest.approx([0, 97, 0], abs=0.5)
+
+
 def test_written_poses_are_read_back_through_the_mapper(tmp_path):
     rng = np.random.default_rng(0)
     locked = Pose(from_rotvec([np.pi / 2, 0, 0]) @ from_rotvec([0, 0, 0.4]) @ Pose.rest().rotations, UP)
