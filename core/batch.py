@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 _T = TypeVar("_T")
+_TERMINAL_REFRESH = 0.1
+_LOG_REFRESH = 10
+"""Seconds between two updates of the progress bar."""
 
 
 @dataclass(frozen=True)
@@ -80,4 +83,4 @@ def _bar(total: int) -> "tqdm":
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # no thread in Blender
-    return tqdm(total=total, unit="pose", mininterval=0.1 if sys.stderr.isatty() else 10)
+    return tqdm(total=total, unit="pose", mininterval=_TERMINAL_REFRESH if sys.stderr.isatty() else _LOG_REFRESH)

@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
+_NO_LENGTH = 1e-12
+_NO_ANGLE = 1e-9
+"""Radians."""
 _NEXT = np.array([1, 2, 0])
 _LAST = np.array([2, 0, 1])
 _IDENTITY = np.eye(3)
@@ -16,7 +19,7 @@ _CROSS_MATRICES = np.cross(_IDENTITY[:, None], -_IDENTITY).reshape(3, 9)
 def unit(vectors: ArrayLike) -> Array:
     """Vectors scaled to length one. Zero stays zero."""
     vectors = np.asarray(vectors, dtype=float)
-    return vectors / np.maximum(length(vectors), 1e-12)[..., None]
+    return vectors / np.maximum(length(vectors), _NO_LENGTH)[..., None]
 
 
 def length(vectors: Array) -> Array:
@@ -53,7 +56,7 @@ def cross_matrix(vectors: Array) -> Array:
 def from_rotvec(rotvecs: ArrayLike) -> Array:
     """Matrices from axes scaled by their angle in radians."""
     rotvecs = np.asarray(rotvecs, dtype=float)
-    angle = np.maximum(length(rotvecs), 1e-9)[..., None, None]
+    angle = np.maximum(length(rotvecs), _NO_ANGLE)[..., None, None]
     k = cross_matrix(rotvecs) / angle
     return _IDENTITY + np.sin(angle) * k + (1 - np.cos(angle)) * (k @ k)
 
@@ -94,7 +97,7 @@ def shortest_arc(source: Array, target: Array) -> Array:
     source, target = np.broadcast_arrays(unit(source), unit(target))
     axis = cross(source, target)
     any_normal = cross(source, _IDENTITY[np.abs(source).argmin(-1)])
-    axis = np.where(length(axis)[..., None] < 1e-9, any_normal, axis)
+    axis = np.where(length(axis)[..., None] < _NO_ANGLE, any_normal, axis)
     return from_rotvec(unit(axis) * angle_between(source, target)[..., None])
 
 

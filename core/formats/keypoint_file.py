@@ -56,7 +56,7 @@ def _lift(person: Person, name: str) -> Lift:
     points = in_coco_order(person.points, person.names)
     in_metres = np.abs(points[_HIPS, :2].mean(0)).max() < _AT_ORIGIN and points[_HIPS, :2].any()
     points = _trusted(points, _MEDIAPIPE_GUESS if len(person.points) == keypoint_sources.MEDIAPIPE_POINTS else _GUESS)
-    if np.abs(points).max() > 1e9:
+    if np.abs(points).max() > limits.COORDINATE:
         raise ValueError("has a keypoint far outside any picture")
     in_shares = points[:, :2].max() <= _LARGEST_SHARE and not in_metres
     if in_shares and person.size:

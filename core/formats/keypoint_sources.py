@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..body.rotations import Array
 
 _POINT_KEYS = ("pose_keypoints_2d", "pose_keypoints", "keypoints")
@@ -179,6 +180,7 @@ def _declared_names(context: dict[str, Any]) -> list[str]:
 
 def _size(context: dict[str, Any]) -> tuple[float, float] | None:
     for width, height in _SIZE_KEYS:
-        if all(isinstance(context.get(side), int | float) and 0 < context[side] < 1e9 for side in (width, height)):
+        sides = context.get(width), context.get(height)
+        if all(isinstance(side, int | float) and 0 < side < limits.COORDINATE for side in sides):
             return context[width], context[height]
     return None

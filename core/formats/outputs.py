@@ -25,7 +25,12 @@ if TYPE_CHECKING:
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 POSE_SUFFIXES = (".json", ".bvh", *PICTURE_SUFFIXES)
 _SHEET_WIDTH = 4096
-_LONE_SIZE, _LARGEST_TILE, _SMALLEST_TILE = 768, 320, 128
+_LONE_SIZE = 768
+_LARGEST_TILE = 320
+_SMALLEST_TILE = 128
+"""Pixels, all four."""
+_LONGEST_SINGLE_ROW = 4
+_COLUMNS_PER_ROW = 1.3
 
 
 def check(outputs: Sequence[tuple[Path | None, Sequence[str]]], inputs: Sequence[Path | None], overwrite: bool) -> None:
@@ -91,7 +96,8 @@ def write_sheet(path: Path, labelled: Sequence[tuple["Image", str]]) -> None:
     from .sketch import sheet
 
     if labelled:
-        pictures, labels = [picture for picture, _ in labelled], [_unaccented(label) for _, label in labelled]
+        pictures = [picture for picture, _ in labelled]
+        labels = [_unaccented(label) for _, label in labelled]
         with replacing(path) as draft:
             (sheet(pictures, labels, _columns(len(labels))) if len(labels) > 1 else pictures[0]).save(draft)
 
@@ -116,4 +122,4 @@ def _unaccented(label: str) -> str:
 
 
 def _columns(count: int) -> int:
-    return count if count <= 4 else math.ceil(math.sqrt(count * 1.3))
+    return count if count <= _LONGEST_SINGLE_ROW else math.ceil(math.sqrt(count * _COLUMNS_PER_ROW))

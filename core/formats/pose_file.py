@@ -17,6 +17,7 @@ from .files import read_json, replacing
 
 FORMAT = 1
 _LARGEST = 1e6
+_SHORTEST_QUATERNION = 1e-6
 _T = TypeVar("_T")
 
 
@@ -65,7 +66,7 @@ def from_entry(entry: Any) -> Generated:
     joints = _field(entry, "joints", dict)
     rotations = _field(entry, "rotations", dict)
     quaternions = np.array([_numbers(rotations.get(role), (4,), f"the rotation of {role}") for role in ROLES])
-    if length(quaternions).min() < 1e-6:
+    if length(quaternions).min() < _SHORTEST_QUATERNION:
         raise PosewrightError("a rotation is all zeros")
     hands = _words(entry, "hands") or Generated.hands
     if len(hands) != 2 or not set(hands) <= set(HAND_SHAPES):

@@ -18,20 +18,38 @@ _INK = (45, 45, 50)
 _COLOURS = {"L": (92, 148, 214), "R": (228, 132, 84), "": (196, 192, 184)}
 _SPAN = 2.5
 """Metres across one picture."""
+_LOWEST_CENTRE = 1.0
+_ABOVE_CENTRE = 1.15
+"""Metres. The view rises when a pose reaches further than this above its centre."""
+_FLOOR_REACH = 0.85
+"""Metres from the figure to the edges of the floor."""
+_PITCH = np.radians(14)
+_SHADOW_WIDTH = 0.4
+_LIT_WIDTH = 0.72
+"""Both are shares of a limb's width."""
+_RIM_BRIGHTNESS = 0.72
 _PIECES = 3
+_LONGEST_PIECE = 0.2
+"""A limb of more metres than this is drawn in pieces, which are sorted by depth."""
 _SUPERSAMPLING = 2
+_MARKS = (
+    ("head", ((-0.04, -0.102, 1.655), (0.04, -0.102, 1.655)), 0.016, _INK),
+    ("hand.L", ((0.76, 0, 1.425), (0.8, -0.05, 1.42)), 0.012, _COLOURS["L"]),
+    ("hand.R", ((-0.76, 0, 1.425), (-0.8, -0.05, 1.42)), 0.012, _COLOURS["R"]),
+)
+"""Eyes and thumbs: the bone, the ends in the T-pose and the radius in metres, and the colour."""
 
 
 def sketch(pose: Pose, size: int = 256, turn: float = 35) -> Image.Image:
     """The figure from `turn` degrees towards its right. Its left limbs are blue and its right ones orange."""
     pixels = size * _SUPERSAMPLING
     scale = pixels / _SPAN
-    view = from_rotvec([np.radians(14), 0, 0]) @ from_rotvec([0, 0, np.radians(turn)])
+    view = from_rotvec([_PITCH, 0, 0]) @ from_rotvec([0, 0, np.radians(turn)])
     image = Image.new("RGB", (pixels, pixels), _PAPER)
     draw = ImageDraw.Draw(image)
     ends = pose.capsule_ends()
     middle = (ends.max((0, 1)) + ends.min((0, 1))) / 2
-    centre = np.array([*middle[:2], max(1.0, ends[..., 2].max() - 1.15)])
+    centre = np.array([*middle[:2], max(_LOWEST_CENTRE, ends[..., 2].max() - _ABOVE_CENTRE)])
 
     def project(points: Array) -> Array:
         seen = (points - centre) @ view.T * scale
@@ -42,21 +60,21 @@ def sketch(pose: Pose, size: int = 256, turn: float = 35) -> Image.Image:
         for end in segment:
             draw.circle(end[:2].tolist(), radius, colour)
 
-    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * 0.85 + centre * (1, 1, 0)
+    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * _FLOOR_REACH + centre * (1, 1, 0)
     draw.polygon(project(corners)[:, :2].ravel().tolist(), _FLOOR)
     for segment, radius in zip(project(ends * (1, 1, 0)), CANONICAL.radii, strict=True):
-        stroke(segment, radius * scale * 0.4, _SHADOW)
+        stroke(segment, radius * scale * _SHADOW_WIDTH, _SHADOW)
     shapes = [
         (ends[index], CANONICAL.radii[index], _COLOURS[name.partition(".")[2]]) for name, index in CAPSULES.items()
     ]
     pieces = []
     for segment, radius, colour in [*shapes, *_features(pose)]:
-        count = _PIECES if length(segment[1] - segment[0]) > 0.2 else 1
+        count = _PIECES if length(segment[1] - segment[0]) > _LONGEST_PIECE else 1
         stops = project(np.linspace(segment[0], segment[1], count + 1))
         pieces += [(stops[i : i + 2], radius * scale, colour) for i in range(count)]
     for piece, radius, colour in sorted(pieces, key=lambda piece: -piece[0][:, 2].mean()):
-        stroke(piece, radius, tuple(int(channel * 0.72) for channel in colour))
-        stroke(piece, radius * 0.72, colour)
+        stroke(piece, radius, tuple(int(channel * _RIM_BRIGHTNESS) for channel in colour))
+        stroke(piece, radius * _LIT_WIDTH, colour)
     return image.reduce(_SUPERSAMPLING)
 
 
@@ -78,11 +96,6 @@ def sheet(pictures: Sequence[Image.Image], labels: Sequence[str], columns: int =
 
 def _features(pose: Pose) -> list[tuple[Array, float, tuple[int, int, int]]]:
     """Eyes and thumbs, which show where the face and the palms are turned."""
-    marks = [("head", (-0.04, -0.102, 1.655), (0.04, -0.102, 1.655), 0.016, _INK)]
-    marks += [
-        (f"hand.{s}", (x * 0.76, 0, 1.425), (x * 0.8, -0.05, 1.42), 0.012, _COLOURS[s])
-        for s, x in (("L", 1), ("R", -1))
-    ]
     return [
-        (pose.carry(np.array([a, b]), np.full(2, INDEX[role])), radius, colour) for role, a, b, radius, colour in marks
+        (pose.carry(np.array(ends), np.full(2, INDEX[role])), radius, colour) for role, ends, radius, colour in _MARKS
     ]

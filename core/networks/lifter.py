@@ -17,6 +17,18 @@ _POINTS = len(KEYPOINTS)
 _SIZES = (6 * _JOINTS, 3, 1, 1)
 _SEEN_FEATURES = 3 * _POINTS + 5 * len(LINKS)
 _MISS_FEATURES = 5 * _POINTS
+_FIRST_GAIN = 0.1
+"""Of the output layers, so that an untrained stage corrects little."""
+_BOTH_ENDS_SEEN = 1.5
+"""Between one and two of a link's keypoints."""
+_SHORTEST_LINK_SQUARED = 1e-4
+_SMALLEST_PICTURE_SQUARED = 1e-6
+_NEAREST = 0.4
+"""One over the least distance of the camera in metres."""
+_USUAL_NOISE = 0.01
+"""Metres."""
+_MISS_GAIN = 20
+"""Per metre: misses of more than 5 cm are compressed."""
 
 Estimate = tuple[Tensor, Tensor, Tensor, Tensor]
 """Rotations (n, joints, 3, 3); which way is up (n, 3); the camera's nearness (n,); the keypoints' noise in metres."""
@@ -47,7 +59,7 @@ class Lifter(nn.Module):
         self.think = nn.ModuleList(nn.Sequential(*(_Block(width) for _ in range(blocks))) for _ in range(stages))
         self.write = nn.ModuleList(nn.Linear(width, sum(_SIZES)) for _ in range(stages))
         for weight in self.write.parameters():
-            weight.data *= 0.1
+            weight.data *= _FIRST_GAIN
         # Keypoints are linear in the bones' axes, so forward kinematics is one matrix.
         axes = np.zeros((3 * _JOINTS, _JOINTS, 3, 3))
         axes[:, :, 0] = np.eye(3 * _JOINTS).reshape(-1, _JOINTS, 3)
@@ -81,8 +93,8 @@ class Lifter(nn.Module):
 
     def _seen_features(self, picture: Tensor, seen: Tensor) -> Tensor:
         with torch.autocast(picture.device.type, enabled=False):
-            links = (picture @ self.links) * (seen @ self.links.abs() > 1.5)
-        lengths = (links.square().sum(1, keepdim=True) + 1e-4).sqrt()
+            links = (picture @ self.links) * (seen @ self.links.abs() > _BOTH_ENDS_SEEN)
+        lengths = (links.square().sum(1, keepdim=True) + _SHORTEST_LINK_SQUARED).sqrt()
         return torch.cat([part.flatten(1) for part in (picture, seen, 2 * links, links / lengths, 2 * lengths)], 1)
 
     def _decode(self, code: Tensor) -> tuple[Estimate, Tensor]:
@@ -96,8 +108,8 @@ class Lifter(nn.Module):
         estimate = (
             columns.transpose(1, 2),
             normalize(up, dim=1),
-            0.4 * nearness[:, 0].sigmoid(),
-            0.01 * noise[:, 0].exp(),
+            _NEAREST * nearness[:, 0].sigmoid(),
+            _USUAL_NOISE * noise[:, 0].exp(),
         )
         return estimate, columns.flatten(2) @ self.kinematics
 
@@ -107,5 +119,6 @@ def _miss_features(picture: Tensor, seen: Tensor, points: Tensor, nearness: Tens
     x, depth, z = points.unbind(1)
     shown = torch.stack([x, -z], 1) / (1 + depth * nearness[:, None])[:, None] * seen
     shown = (shown - shown.sum(2, keepdim=True) / seen.sum(2, keepdim=True).clamp(min=1)) * seen
-    scale = (shown.square().sum((1, 2), keepdim=True) / (picture.square().sum((1, 2), keepdim=True) + 1e-6)).sqrt()
-    return torch.cat([(20 * (picture * scale - shown)).asinh().flatten(1), 2 * points.flatten(1)], 1)
+    picture_size = picture.square().sum((1, 2), keepdim=True) + _SMALLEST_PICTURE_SQUARED
+    scale = (shown.square().sum((1, 2), keepdim=True) / picture_size).sqrt()
+    return torch.cat([(_MISS_GAIN * (picture * scale - shown)).asinh().flatten(1), 2 * points.flatten(1)], 1)

@@ -9,6 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+_LEAK = 0.2
+"""The slope of the discriminator's ReLUs below zero."""
+
 
 class Transfer(nn.Module):
     """The pose of one skeleton on the proportions of another."""
@@ -72,7 +75,7 @@ class Discriminator(nn.Module):
         """A score at each joint (batch, 15), and the pooled features."""
         features = self.features(skeleton.transpose(1, 2))
         row = self.scores(label)
-        scores = (row[:, None, :-1] @ functional.leaky_relu(features, 0.2))[:, 0] + row[:, -1:]
+        scores = (row[:, None, :-1] @ functional.leaky_relu(features, _LEAK))[:, 0] + row[:, -1:]
         return scores.float(), features.float().mean(-1)
 
 
@@ -112,7 +115,7 @@ class _LeakyResidual(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         self.branch = nn.Sequential(
-            _conv(inputs, inputs, 3), nn.LeakyReLU(0.2), _conv(inputs, outputs, 3), nn.LeakyReLU(0.2)
+            _conv(inputs, inputs, 3), nn.LeakyReLU(_LEAK), _conv(inputs, outputs, 3), nn.LeakyReLU(_LEAK)
         )
         self.shortcut = nn.Identity() if inputs == outputs else _conv(inputs, outputs, 1)
 

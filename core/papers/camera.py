@@ -93,7 +93,8 @@ def _rebuilt(points: Array, sizes: Array) -> Array:
         (3, bottom, bottom, (hips, thigh, shin)),
     ):
         for joint, length in enumerate(lengths, start):
-            centre, new_centre = limbs[joint], new_centre + length * (limbs[joint] - centre)
+            new_centre = new_centre + length * (limbs[joint] - centre)
+            centre = limbs[joint]
             parts.append(new_centre)
     return np.concatenate(parts, 1)
 

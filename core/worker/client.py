@@ -17,6 +17,8 @@ START_TIMEOUT = 20.0
 """Seconds for a Python to start."""
 SILENCE_TIMEOUT = 120.0
 """Seconds between two results, which has to cover loading CUDA."""
+_POLL_WAIT = 0.1
+"""Seconds that a blocking caller waits at a time."""
 
 
 class Worker:
@@ -29,7 +31,8 @@ class Worker:
         self.python = python
         self._child: Child | None = None
         self._greeted = False
-        self._silence = self._polled = 0.0
+        self._silence = 0.0
+        self._polled = 0.0
         self._job: Job | None = None
 
     @property
@@ -167,7 +170,7 @@ class Job:
     def drain(self) -> Iterator[Result]:
         try:
             while self.running or self.results or self._error:
-                self.poll(0.1)
+                self.poll(_POLL_WAIT)
                 arrived = self.results
                 self.results = []
                 yield from arrived

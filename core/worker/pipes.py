@@ -8,6 +8,10 @@ import time
 from io import FileIO
 
 _READ_SIZE = 2**16
+_WAIT_WHILE_SENDING = 0.002
+"""Seconds. The child may be waiting for the rest of a request."""
+_PEEK_INTERVAL = 0.001
+"""Seconds between two looks at a pipe on Windows."""
 
 
 class Child:
@@ -33,7 +37,7 @@ class Child:
 
     def lines(self, wait: float) -> list[bytes]:
         """The whole lines that have come, waiting at most `wait` seconds. Raises EOFError once the child has gone."""
-        if not _readable(self._output.fileno(), min(wait, 0.002) if self._unsent else wait):
+        if not _readable(self._output.fileno(), min(wait, _WAIT_WHILE_SENDING) if self._unsent else wait):
             return []
         data = os.read(self._output.fileno(), _READ_SIZE)
         if not data:
@@ -71,7 +75,7 @@ if sys.platform == "win32":
             while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(descriptor))[0]:
                 if time.monotonic() >= deadline:
                     return False
-                time.sleep(0.001)
+                time.sleep(_PEEK_INTERVAL)
         return True
 
 else:
