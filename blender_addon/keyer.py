@@ -22,6 +22,8 @@ _FEW = 20
 """So many curves may be those of the object and its root bone."""
 _TOLERANCE = 1e-4
 """Values that differ by less, or by less than this share, are the same."""
+_QUATERNION_TOLERANCE = 1e-3
+"""A tenth of a degree. Combine blending takes an arc cosine in single precision, which loses half of that."""
 _NAMED = 5
 """The most frames that a message lists."""
 
@@ -272,4 +274,5 @@ def are_alike(owner: bpy.types.ID, path: str, first: Array, second: Array) -> Ar
     """For each number at the path, whether the two values agree. A rotation may be spelled in either way."""
     if np.array_equal(first, second):  # the usual case, and the sidebar asks at every redraw
         return first == second
-    return np.isclose(nearest_spelling(owner, path, first, second), second, _TOLERANCE, _TOLERANCE)
+    tolerance = _QUATERNION_TOLERANCE if path.endswith("rotation_quaternion") else _TOLERANCE
+    return np.isclose(nearest_spelling(owner, path, first, second), second, _TOLERANCE, tolerance)

@@ -161,6 +161,15 @@ def test_a_muted_curve_is_named(rig, whole_group):
     assert keys.key(rig, CHANNELS, 10) == ["Muted curves will not play their keys, such as those of 'hips'."]
 
 
+@pytest.mark.parametrize("nudge", [2e-4, 5e-4, 1e-3, 2e-3])
+def test_a_key_that_combines_a_tiny_turn_with_a_strip_is_not_refused_for_rounding(rig, nudge):
+    pushed_down(rig, "COMBINE")
+    bpy.context.scene.frame_set(20)
+    wanted = bend(rig, 0.6 + nudge)
+    keys.key(rig, CHANNELS, 20)
+    assert shown(rig, 20) == pytest.approx(wanted, abs=2e-3)
+
+
 def test_checking_a_key_loses_no_unkeyed_change_under_a_strip(rig):
     pushed_down(rig)
     lamp = bpy.data.lights.new("Lamp", "POINT")
