@@ -13,6 +13,7 @@ from posewright.core.errors import PosewrightError
 from posewright.core.networks.wgan import Generator
 from posewright.core.runtime import SHIPPED, Runtime
 from posewright.core.runtime.digests import sealed
+from posewright.core.runtime.header import FORMAT
 from posewright.core.runtime.onnx_backend import thread_count
 from posewright.core.runtime.torch_backend import load
 from posewright.training.foundation.export import export
@@ -62,7 +63,7 @@ def test_a_users_folder_falls_back_on_the_shipped_networks(exported):
         (lambda content: b"", "truncated"),
         (lambda content: content[: len(content) // 2], "truncated"),
         (lambda content: b"version https://git-lfs.github.com/spec/v1\n", "truncated"),
-        (lambda content: sealed(content.replace(b'"format": 1', b'"format": 7')), "have format 7"),
+        (lambda content: sealed(content.replace(b'"format": %d' % FORMAT, b'"format": 7')), "have format 7"),
         (lambda content: sealed(content.replace(b"posewright", b"otherthing")), "another network"),
         (lambda content: (SHIPPED / "lifter.onnx").read_bytes(), "another network"),
         (lambda content: (SHIPPED / "wgan.onnx").read_bytes(), "another network"),
