@@ -44,10 +44,11 @@ def _candidates(side: str) -> list[tuple[str, str]]:
     ]
 
 
-_NAMES = [("hand.L", "hand.R"), *_candidates("L"), *_candidates("R")]
+_LEG_ON_LEG = list(product(["shin.L", "foot.L"], ["shin.R", "foot.R"]))
+_NAMES = [("hand.L", "hand.R"), *_candidates("L"), *_candidates("R"), *_LEG_ON_LEG]
 _PAIRS = np.array([(PARTS[first], PARTS[second]) for first, second in _NAMES])
 _REACH = np.where(np.isin(_PAIRS[:, 0], HANDS), _NEAR_METRES[1], APART)
-_ON_BODY = _PAIRS[:, 1] != PARTS["hand.R"]
+_ON_BODY = (_PAIRS[:, 1] != PARTS["hand.R"]) & [pair not in _LEG_ON_LEG for pair in _NAMES]
 _RIVALS = (_PAIRS[:, None, 0] == _PAIRS[:, 0]) & _ON_BODY[:, None] & _ON_BODY
 _FROM_HAND = np.array([[first == f"hand.{side}" for first, _ in _NAMES] for side in SIDES])
 _ALONG_THE_LEG = np.array(
@@ -81,6 +82,11 @@ class Link:
     """How much the link matters, from 0 to 1."""
     contact: float
     """The share of that weight which is for touching, and not for being near."""
+
+    @property
+    def may_be_in_passing(self) -> bool:
+        """Lower legs brush each other in every stride. An edit holds them together, but another body need not."""
+        return self.parts in _LEG_ON_LEG
 
 
 def find_links(poses: Pose, frames: Array, surface: Surface, hints: Sequence[Hints]) -> list[list[Link]]:

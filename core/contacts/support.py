@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.pose import Pose
 from ..body.rotations import Array
-from ..body.skeleton import INDEX, sided
+from ..body.skeleton import FORWARD, INDEX, sided
 from .balance import FOOTHOLD, mass_of
 from .floor import SITES, site_heights
 from .surface import Surface
@@ -21,6 +21,9 @@ PALMS = slice(-2, None)
 """Among the soles."""
 
 _SOLE_JOINTS = [INDEX[role] for role in SOLES]
+_FOOT_SOLES = [SOLES.index(role) for role in sided("foot")]
+_ELBOWS = [SITES[name] for name in sided("elbow")]
+_ELBOW_JOINTS = [INDEX[role] for role in sided("forearm")]
 _THIGHS = [INDEX[role] for role in sided("thigh")]
 _SHOULDERS = [INDEX[role] for role in sided("upper_arm")]
 
@@ -29,10 +32,14 @@ _FLAT_SOLE_DEGREES = (8, 20)
 _FLAT_PALM_DEGREES = (25, 45)
 _ON_A_LEDGE_DEGREES = (5, 10)
 _PALM_BELOW_SHOULDER_METRES = (0.2, 0.1)
+_FOOT_ABOVE_SEAT_METRES = (0.1, 0.05)
+_ELBOW_AHEAD_METRES = (0.25, 0.18)
+_OFF_THE_DESK_METRES = (0.06, 0.1)
 _GROUNDED_METRES = (0.04, 0.08)
 _BALANCED_METRES = (0.01, 0.04)
 
-_PROPPED_UP_METRES = 0.12
+_DESK_ABOVE_SEAT_METRES = 0.3
+_PROPPED_UP_METRES = 0.05
 """A centre of mass this far beyond the feet needs something under it."""
 _SEATED_THIGH = np.cos(np.radians(53))
 _SEATED_HIPS = np.cos(np.radians(66))
@@ -66,7 +73,7 @@ class Support:
     flat: Array
     """(SOLES,) how surely each lies flat on the floor."""
     on_ledge: Array
-    """(SOLES,) how surely each lies on something unseen above the floor, such as a step or a table."""
+    """(sites,) how surely each lies on something unseen above the floor, such as a step or a table."""
     seated: bool
     balanced: float
 
@@ -99,7 +106,8 @@ def find_support(poses: Pose, frames: Array, surface: Surface, hints: Sequence[H
 
     flight = np.maximum(lowest, 0) * (1 - grounded)
     flat = flatness(poses) * weights[:, SOLE_SITES]
-    on_ledge = _on_ledges(poses, surface) * (1 - weights[:, SOLE_SITES]) * np.maximum(grounded, seated)[:, None]
+    on_ledge = np.maximum(_level_soles(poses, surface), _on_a_desk(poses, heights, surface) * seated[:, None])
+    on_ledge *= (1 - weights) * np.maximum(grounded, seated)[:, None]
     columns = lowest, flight, heights, weights, flat, on_ledge, seated.tolist(), balanced
     return [Support(*row) for row in zip(*columns, strict=True)]
 
@@ -116,12 +124,27 @@ def _tilts(poses: Pose) -> Array:
     return np.degrees(np.arccos(poses.rotations[:, _SOLE_JOINTS, 2, 2].clip(-1, 1)))
 
 
-def _on_ledges(poses: Pose, surface: Surface) -> Array:
-    """A sole in the air is hardly ever quite level. Nor is a palm, unless the arm is held out."""
+def _level_soles(poses: Pose, surface: Surface) -> Array:
+    """(poses, sites). A sole in the air is hardly ever quite level. Nor is a palm, unless the arm is held out."""
     level = fade(_tilts(poses), *_ON_A_LEDGE_DEGREES)
     heights = poses.joints(surface.body)[..., 2] / surface.body.size
     level[:, PALMS] *= fade(heights[:, _SHOULDERS] - heights[:, _SOLE_JOINTS[PALMS]], *_PALM_BELOW_SHOULDER_METRES)
-    return level
+    sites = np.zeros((len(poses), len(SITES)))
+    sites[:, FEET] = level[:, _FOOT_SOLES]
+    sites[:, SOLE_SITES[PALMS]] = level[:, PALMS]
+    return sites
+
+
+def _on_a_desk(poses: Pose, heights: Array, surface: Surface) -> Array:
+    """(poses, sites) of someone seated: feet above the seat, and elbows well before it at a desk's height."""
+    above_seat = heights - heights[:, [SITES["seat"]]]
+    joints = poses.centred().joints(surface.body) / surface.body.size
+    ahead = (joints[:, _ELBOW_JOINTS] - joints[:, :1]) @ FORWARD
+    off_the_desk = np.abs(above_seat[:, _ELBOWS] - _DESK_ABOVE_SEAT_METRES)
+    sites = np.zeros_like(heights)
+    sites[:, FEET] = fade(above_seat[:, FEET], *_FOOT_ABOVE_SEAT_METRES)
+    sites[:, _ELBOWS] = fade(ahead, *_ELBOW_AHEAD_METRES) * fade(off_the_desk, *_OFF_THE_DESK_METRES)
+    return sites
 
 
 def _is_sitting(poses: Pose) -> Array:

@@ -113,7 +113,7 @@ def _solve(start: Pose, contacts: list[Contacts], seats: list[float | None], sur
 def _goals(index: int, contacts: Contacts, seat: float | None, surface: Surface, brief: Brief) -> Iterator[Goal]:
     body = brief.body
     yield from floor_goals(contacts.support, contacts.pose, body, brief.pins)
-    for link in contacts.links:
+    for link in (link for link in contacts.links if not link.may_be_in_passing):
         parts = np.array([PARTS[part] for part in link.parts])
         yield from link_goals(link, body, surface.rest_points(np.array(index), parts))
     for role, slack in _BEARING_SLACK.items():

@@ -9,7 +9,7 @@ from ..body.body import Body
 from ..body.parts import ARM, PART_JOINTS, PARTS
 from ..body.pose import Pose
 from ..body.rotations import Array, dot
-from ..body.skeleton import FORWARD, INDEX, ROLES, SIDES, UP, sided
+from ..body.skeleton import FORWARD, INDEX, ROLES, SIDES, UP
 from ..contacts.balance import FOOTHOLD
 from ..contacts.detection import Contacts
 from ..contacts.floor import SITES
@@ -85,10 +85,7 @@ def link_goals(link: Link, body: Body, rest_points: Array) -> Iterator[Goal]:
 def held_goals(contacts: Contacts, body: Body, pins: Collection[str]) -> Iterator[Goal]:
     """What rests on anything stays at its height, and what touches the body stays on its spot."""
     support = contacts.support
-    weights = support.weights.copy()
-    for sole in sided("foot", "hand"):
-        weights[SITES[sole]] += support.on_ledge[SOLES.index(sole)]
-    weights **= 2  # these goals are strict, so a doubtful one has to weigh little
+    weights = (support.weights + support.on_ledge) ** 2  # these goals are strict, so a doubtful one has to weigh little
     for site, height, weight in zip(SITES, support.heights, weights, strict=True):
         if weight > NEGLIGIBLE and site not in pins:
             yield Rest(site, interval=(height, height), slack=_HELD_REST_SLACK, weight=weight)

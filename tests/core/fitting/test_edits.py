@@ -188,6 +188,28 @@ def test_a_foot_stays_on_the_other_knee(amount):
     assert gap(edited(pose, exaggeration=amount), "shin.R", "thigh.L") < 0.02
 
 
+@pytest.mark.parametrize("amount", [-0.4, 0.4])
+@pytest.mark.parametrize(
+    ("prompt", "parts"),
+    [
+        ("head on the desk asleep", ("forearm.L", "forearm.R")),
+        ("sitting with feet up on the desk", ("foot.L", "foot.R")),
+    ],
+)
+def test_what_a_seated_figure_rests_on_a_desk_stays_there(prompt, parts, amount):
+    pose = generated(prompt)
+    capsules = [CAPSULES[part] for part in parts]
+    before, after = (each.capsule_ends()[capsules, :, 2].min(1) for each in (pose, edited(pose, exaggeration=amount)))
+    assert before.min() > 0.6
+    assert after == pytest.approx(before, abs=0.02)
+
+
+def test_softening_leaves_crossed_shins_on_each_other():
+    pose = generated("sitting cross-legged")
+    assert gap(pose, "shin.L", "shin.R") < 0.02
+    assert gap(edited(pose, exaggeration=-0.4), "shin.L", "shin.R") < 0.02
+
+
 def test_arms_that_are_only_held_out_rest_on_nothing():
     hands = mask_of(("hand.L", "hand.R"))
     assert (Pose.rest().joints() - edited(Pose.rest(), exaggeration=-1).joints())[hands, 2].min() > 0.2
