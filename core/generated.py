@@ -7,6 +7,18 @@ from .body.rotations import Array
 from .body.skeleton import RELAXED, HandShapes
 
 
+@dataclass(frozen=True)
+class Use:
+    """Some words of a prompt, and what they were taken to mean."""
+
+    words: str
+    meaning: str = ""
+    """Empty if they were not used."""
+    drop: str = ""
+    next: str = ""
+    """What to add to the prompt to leave this reading out, or to take the next likeliest. Empty if that cannot be."""
+
+
 @dataclass(frozen=True, eq=False)
 class Generated:
     pose: Pose
@@ -23,3 +35,5 @@ class Generated:
     warnings: tuple[str, ...] = ()
     keypoints: Array | None = None
     """(17, 3) x, y and confidence in the 64-pixel heatmap, from the keypoints engine only."""
+    uses: tuple[Use, ...] = ()
+    """In the prompt's order."""

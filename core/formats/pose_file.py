@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from ..body.pose import Pose
 from ..body.rotations import Array, from_quaternion, length, to_quaternion
 from ..body.skeleton import HAND_SHAPES, ROLES
 from ..errors import PosewrightError
-from ..generated import Generated
+from ..generated import Generated, Use
 from .files import read_json, replacing
 
 FORMAT = 1
@@ -50,6 +51,7 @@ def to_entry(generated: Generated) -> dict[str, Any]:
         "engine": generated.engine,
         "warnings": list(generated.warnings),
         "understood": generated.understood,
+        "uses": [vars(use) for use in generated.uses],
         "facts": list(generated.facts),
         "hands": list(generated.hands),
         "joints": dict(zip(ROLES, _rounded(generated.pose.joints()), strict=True)),
@@ -83,7 +85,14 @@ def from_entry(entry: Any) -> Generated:
         understood=_field(entry, "understood", str),
         warnings=_words(entry, "warnings"),
         keypoints=None if keypoints is None else _numbers(keypoints, (17, 3), "'keypoints'"),
+        uses=tuple(map(_use, _field(entry, "uses", list))),
     )
+
+
+def _use(entry: Any) -> Use:
+    if not isinstance(entry, dict):
+        raise PosewrightError("'uses' must be a list of objects")
+    return Use(*(_field(entry, field.name, str) for field in fields(Use)))
 
 
 def _entries(path: Path) -> list[Any]:

@@ -10,7 +10,7 @@ from posewright.core.body.rotations import from_rotvec
 from posewright.core.body.skeleton import ROLES
 from posewright.core.errors import PosewrightError
 from posewright.core.formats import pose_file
-from posewright.core.generated import Generated
+from posewright.core.generated import Generated, Use
 
 ANY_JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
@@ -23,7 +23,8 @@ def generated(seed):
     random = np.random.default_rng(seed)
     pose = Pose.from_local(from_rotvec(random.normal(size=(len(ROLES), 3))), random.normal(size=3))
     keypoints = random.uniform(0, 64, (17, 3))
-    return Generated(pose, '"é" =1', seed, "keypoints", 2, ("fist", "open"), ("a",), "b", ("c",), keypoints)
+    uses = (Use("d", "e", "-pose=f", "pose!=f"), Use("g"))
+    return Generated(pose, '"é" =1', seed, "keypoints", 2, ("fist", "open"), ("a",), "b", ("c",), keypoints, uses)
 
 
 def test_poses_come_back_as_they_were_written(tmp_path):
