@@ -66,6 +66,7 @@ def _depth_in_torso(f: Figure) -> Array:
 
 
 SOLIDS = {"limb in torso": Measure(_depth_in_torso) < FLESH, "through floor": clearance > -FLESH}
+sound = Check(lambda f: np.all([check.passes(f) for check in (LIMITS | SOLIDS).values()], axis=0))
 
 # Shares of the body's mass, after Dempster's segment table.
 _MASS_OF = {

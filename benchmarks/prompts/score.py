@@ -48,7 +48,7 @@ class Score:
             **by_group(self.cases, self.passed),
             "mirror image rejected": ~self._mirror_passed[self.passed & sided],
             "prompts with a warning": np.array([any(generated.warnings for generated in row) for row in self.made]),
-            "sound anatomy": np.all([*limits.values(), *solids.values()], axis=0),
+            "sound anatomy": anatomy.sound.passes(everything),
             **{f"  {name} past its limit": ~within for name, within in limits.items()},
             **{f"  {name}": ~clear for name, clear in solids.items()},
             "weight over the feet": anatomy.balanced.passes(everything)[self._must_balance.ravel()],
