@@ -16,6 +16,7 @@ COLUMNS = ("prompt", "frame", "seed", "name", "armature")
 _DELIMITERS = "\t,;|"
 _TITLE_LINES = 50
 """How far down a header is looked for."""
+_TOTAL = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?\d{1,18}([.,]\d{1,18})?([eE][+-]?\d{1,2})?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([\s,.']\d{3}){1,5}")
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]000")
@@ -114,6 +115,8 @@ def _table_rows(path: Path, lines: list[str], top: int, delimiter: str) -> Itera
         if not _holds_data(cells) or [_column(cell) for cell in cells[: len(header)]] == header:
             continue
         named = dict(zip(header, cells, strict=False))
+        if _TOTAL.fullmatch(named.get("prompt", "").strip() or cells[0].strip()):
+            continue
         if "".join(cells[len(header) :]).strip():
             advice = f"The row has more cells than the header: put a prompt that holds {delimiter!r} in quotes."
             yield _bad_row(number, named.get("prompt", ""), advice)

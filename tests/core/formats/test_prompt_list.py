@@ -46,6 +46,7 @@ def read(tmp_path_factory):
         "mark.csv": table().encode("utf-8-sig"),
         "windows.CSV": table().encode("cp1252"),
         "unicode text.txt": table(delimiter="\t").encode("utf-16"),
+        "total.csv": table([*TABLE, ["Total", "1201", "7", ""]]),
         "tabs.tsv": table(delimiter="\t"),
         "semicolons.csv": "sep=;\n" + table(delimiter=";"),
         "old mac.csv": table(lineterminator="\r"),
