@@ -151,7 +151,10 @@ def contents(path: Path, armature: str, bones: list[str]) -> Contents:
         switches.restore()
         _play(armature, action)
         frames = [span[0] + round(moment * (span[1] - span[0]) - 0.01) for moment in MOMENTS]
-        found.clips[name] = (span[1] - span[0]) / rate, [_joints(armature, bones, frame) for frame in frames]
+        # A rig with dependency cycles may settle elsewhere after a jump, so a .blend's clip is played through.
+        visited = np.arange(frames[0], frames[-1] + 1).tolist() if path.suffix == ".blend" else frames
+        joints = {frame: _joints(armature, bones, frame) for frame in visited}
+        found.clips[name] = (span[1] - span[0]) / rate, [joints[frame] for frame in frames]
     return found
 
 

@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import bpy
+import numpy as np
 
+from ...core.body.rotations import Array
 from .. import layers
 from ..compat import Slot, assign, fcurves_in, fcurves_of, is_made_for, slot_of, slots_in
 from ..frames import Properties, animated, frame_at, write
@@ -19,6 +22,8 @@ _Role = tuple[bpy.types.ID, bpy.types.Action, Slot]
 
 SETTLING = 3
 """Evaluations after which a rig with dependency cycles no longer shows the pose that it had before."""
+_SETTLED = 1e-6
+"""No number of a bone's matrix changes by more in a further evaluation."""
 _SETTINGS = ("use_nla", "action_blend_type", "action_influence", "action_extrapolation")
 _AT_REST = {
     "location": (0, 0, 0),
@@ -109,6 +114,35 @@ class Clip:
         return {*self.posed, *(self.actions or ())}
 
 
+class SettlingScene:
+    """The present scene, whose `frame_set` waits for rigs with dependency cycles: they lag behind a change of frame."""
+
+    def __init__(self) -> None:
+        self._scene = bpy.context.scene
+        self._rigs = [obj for obj in self._scene.objects if obj.pose and _has_mechanisms(obj)]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._scene, name)
+
+    def frame_set(self, frame: int, subframe: float = 0.0) -> None:
+        self._scene.frame_set(frame, subframe=subframe)
+        for _ in range(SETTLING - 1 if self._rigs else 0):
+            before = self._matrices()
+            self._scene.frame_set(frame, subframe=subframe)
+            if np.abs(self._matrices() - before).max() <= _SETTLED:
+                break
+
+    def _matrices(self) -> Array:
+        return np.concatenate([bone_matrices(rig) for rig in self._rigs])
+
+
+def bone_matrices(armature: bpy.types.Object) -> Array:
+    """(bones, 4, 4) as they are posed, in the armature's space."""
+    columns = np.empty((len(armature.pose.bones), 4, 4), np.float32)
+    armature.pose.bones.foreach_get("matrix", columns.ravel())
+    return columns.swapaxes(1, 2)
+
+
 def owners_of(objects: Iterable[bpy.types.Object]) -> list[bpy.types.ID]:
     """What a clip can animate."""
     return list(dict.fromkeys(each for obj in objects for each in (obj, getattr(obj.data, "shape_keys", None)) if each))
@@ -161,6 +195,12 @@ def is_stepped(owners: Iterable[bpy.types.ID]) -> bool:
     if any(curve.modifiers or curve.sampled_points for curve in curves):
         return False
     return all(point.interpolation == "CONSTANT" for curve in curves for point in curve.keyframe_points)
+
+
+def _has_mechanisms(armature: bpy.types.Object) -> bool:
+    """Without constraints or drivers, a rig can have no dependency cycle."""
+    is_driven = armature.animation_data and armature.animation_data.drivers
+    return any(bone.constraints or is_driven for bone in armature.pose.bones)
 
 
 def _places(actions: Actions) -> set[tuple[bpy.types.ID, str]]:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 
-from .clips import Clip, Playback
+from .clips import Clip, Playback, SettlingScene
 from .contents import armatures_in
 
 _TEXTURES = (
@@ -78,6 +78,7 @@ def _takes_from(clips: Sequence[Clip], stock: Playback) -> Iterator[None]:
     from io_scene_fbx import export_fbx_bin as exporter
 
     def takes(scene_data: Any) -> tuple[list[Any], set[Any], float, float]:
+        scene_data = scene_data._replace(scene=SettlingScene())
         with armatures_in("POSE"):
             baked: list[tuple[Any, ...]] = []
             for clip in clips:

@@ -11,7 +11,7 @@ from ...core.body.rotations import Array
 from ...core.formats.gltf import Gltf, Tracks
 from ...core.formats.gltf_nodes import NodeTree, Transform
 from . import scene_file
-from .clips import Clip, Playback, is_stepped, owners_of
+from .clips import Clip, Playback, SettlingScene, bone_matrices, is_stepped, owners_of
 
 Followed = dict[int, tuple[bpy.types.Object, int | None]]
 """The object that each node stands for, and the index of its bone if the node is a joint."""
@@ -97,8 +97,9 @@ class BoundGltf:
         shapes = self._shape_keys()
         matrices = {node: np.empty((len(frames), 4, 4), np.float32) for node in self._moved}
         weights = {node: np.empty((len(frames), len(blocks))) for node, blocks in shapes.items()}
+        scene = SettlingScene()
         for row, frame in enumerate(frames):
-            bpy.context.scene.frame_set(frame)
+            scene.frame_set(frame)
             for node, matrix in self._matrices().items():
                 matrices[node][row] = matrix
             for node, blocks in shapes.items():
@@ -163,9 +164,7 @@ def _followed_by_export(gltf: Gltf, objects: Sequence[bpy.types.Object]) -> Foll
 def _bone_matrices(armature: bpy.types.Object, at_rest: bool) -> Array:
     if at_rest:
         return np.array([bone.bone.matrix_local for bone in armature.pose.bones]).reshape(-1, 4, 4)
-    columns = np.empty((len(armature.pose.bones), 4, 4), np.float32)
-    armature.pose.bones.foreach_get("matrix", columns.ravel())
-    return columns.swapaxes(1, 2)
+    return bone_matrices(armature)
 
 
 def _differ(name: str, values: Array, others: Array) -> bool:

@@ -20,6 +20,8 @@ def _worker():
         ("vrm0_cryptovoxels.vrm", ".fbx"),
         ("production/minetest.blend", ".glb"),
         ("rigify_control_openbot.blend", ".glb"),
+        ("ik_sintel_puppet.blend", ".glb"),  # its dependency cycles lag behind a change of frame
+        ("ik_sintel_puppet.blend", ".fbx"),
     ],
 )
 def test_a_real_character_comes_back_whole(tmp_path, shared, name, suffix):
