@@ -1,7 +1,7 @@
 """Pose assets for Blender's pose library."""
 
 import gzip
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import bpy
 import numpy as np
 
+from ..core.errors import PosewrightError
 from ..core.formats.files import replacing
 from .compat import new_curves
-from .rig.channels import Channel
+from .rig.channels import Channel, handle_named
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -26,12 +27,15 @@ _FLAGS_OFFSET = 48
 
 def create(
     armature: bpy.types.Object,
-    channels: Iterable[Channel],
+    channels: Collection[Channel],
     name: str,
     description: str = "",
     preview: "Image.Image | None" = None,
 ) -> bpy.types.Action:
     """A pose asset in the current file, holding the channels' present values. The armature is not changed."""
+    if target := next((control for control, _ in channels if control not in armature.pose.bones), None):
+        name = handle_named(armature, target).name
+        raise PosewrightError(f"A pose asset holds bones alone, and this pose needs the object '{name}'.")
     action = bpy.data.actions.new(name)
     holder = new_curves(action, armature)
     for bone_name, channel in channels:

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from .layers import animated_paths
-from .rig.channels import Snapshot
+from .rig.channels import Handle, Snapshot, is_object
 
 _ANIMATED = (
     *("objects", "armatures", "meshes", "curves", "lattices", "shape_keys", "cameras", "lights", "speakers"),
@@ -49,10 +49,10 @@ def frame_at(time: float) -> float:
 
 
 @contextmanager
-def keeping_unkeyed(but: Collection[bpy.types.PoseBone] = ()) -> Iterator[None]:
-    """Ends on the frame that it began on, with every value as it was. The bones in `but` take their keys."""
+def keeping_unkeyed(but: Collection[Handle] = ()) -> Iterator[None]:
+    """Ends on the frame that it began on, with every value as it was. The controls in `but` take their keys."""
     frame = now()
-    spared = {(bone.id_data, bone.path_from_id()) for bone in but}
+    spared = {(handle.id_data, "" if is_object(handle) else handle.path_from_id()) for handle in but}
     poses = Snapshot(
         bone for obj in bpy.context.scene.objects if obj.pose for bone in obj.pose.bones if bone not in but
     )

@@ -1,8 +1,8 @@
 """Keying one object at any number of frames, and making sure that the keys play."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 
 import bpy
 import numpy as np
@@ -15,7 +15,7 @@ from .compat import fcurves_of
 from .curves import Curves, Part, Parts, is_locked, is_muted
 from .frames import Properties, animated, frame_at, go_to, keeping_unkeyed, time_of, write
 from .marks import Mark, Marks
-from .rig.channels import Channel
+from .rig.channels import Channel, handle_named
 from .spelling import ROTATIONS, nearest_spelling
 
 _FEW = 20
@@ -39,13 +39,20 @@ class Keyframe:
     prompt: str = ""
     between: tuple[float, float] | None = None
     """For a breakdown, the frames of the key poses before and after it."""
+    targets: dict[bpy.types.Object, "Keyframe"] = field(default_factory=dict)
+    """For an armature, the keyframes of the objects among its controls."""
 
     @classmethod
     def of(cls, armature: bpy.types.Object, channels: Iterable[Channel], frame: float) -> "Keyframe":
         """The channels' present values."""
-        groups = {armature.pose.bones[bone].path_from_id(name): bone for bone, name in channels}
-        values = {path: np.array(armature.path_resolve(path)) for path in groups}
-        return cls(frame, values, {(path, i): groups[path] for path in values for i in range(len(values[path]))})
+        keyframes = {armature: cls(frame, {}, {})}
+        for control, name in channels:
+            handle = handle_named(armature, control)
+            keyframe = keyframes.setdefault(handle.id_data, cls(frame, {}, {}))
+            path = handle.path_from_id(name)
+            keyframe.values[path] = values = np.array(getattr(handle, name))
+            keyframe.parts.update({(path, index): handle.name for index in range(len(values))})
+        return replace(keyframes.pop(armature), targets=keyframes)
 
     @property
     def time(self) -> float:
@@ -98,6 +105,20 @@ class Keyer:
 
     def keying(self, keyframes: Sequence[Keyframe]) -> Gradual[list[str]]:
         """Pauses before each keyframe. Returns warnings, or raises `NotPlaying`. No present value changes."""
+        targets = dict.fromkeys(target for keyframe in keyframes for target in keyframe.targets)
+        warnings = []
+        with ExitStack() as taken_back_on_failure:
+            for target in targets:
+                keyer = Keyer(target, self._maker, self._partly, self._strictly)
+                taken_back_on_failure.enter_context(keyer._curves.all_or_none())
+                own = [
+                    replace(keyframe.targets[target], prompt=keyframe.prompt, between=keyframe.between)
+                    for keyframe in keyframes
+                ]
+                warnings += yield from keyer.keying(own)
+            return warnings + (yield from self._keying_owner(keyframes))
+
+    def _keying_owner(self, keyframes: Sequence[Keyframe]) -> Gradual[list[str]]:
         parts = {part: group for keyframe in keyframes for part, group in keyframe.parts.items()}
         is_doubtful = layers.is_layered(self._owner) or any(map(self._obstacle, parts))
         new = self._new_marks(keyframes)

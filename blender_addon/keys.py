@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -30,22 +31,28 @@ def auto_key(armature: bpy.types.Object, channels: Collection[Channel]) -> list[
 
     Only Insert Needed is left aside: a channel that is not keyed because it holds still would drift with later poses.
     """
+    if not bpy.context.scene.tool_settings.use_keyframe_insert_auto:
+        return []
+    keyframe = _as_auto_keyed(armature, Keyframe.of(armature, channels, now()))
+    try:
+        return finished(Keyer(armature).keying([keyframe]))
+    except NotPlaying as error:
+        return [f"The pose has no key. {error}"]
+
+
+def _as_auto_keyed(owner: bpy.types.Object, whole: Keyframe) -> Keyframe:
+    """With the parts that the settings of auto keying leave."""
     scene = bpy.context.scene
     tools = scene.tool_settings
-    if not tools.use_keyframe_insert_auto:
-        return []
-    curves = Curves(armature)
-    whole = Keyframe.of(armature, channels, now())
+    curves = Curves(owner)
     keying_set = scene.keying_sets_all.active if tools.use_keyframe_insert_keyingset else None
-    parts = _keying_set_parts(armature, keying_set, channels) if keying_set else whole.parts
+    parts = _keying_set_parts(owner, keying_set, whole.parts.values()) if keying_set else whole.parts
     if tools.auto_keying_mode == "REPLACE_KEYS":
         parts = {part: group for part, group in parts.items() if curves.key_at(part, whole.time)}
     elif _asked_for_available_only():
         parts = {part: group for part, group in parts.items() if part in curves.of}
-    try:
-        return finished(Keyer(armature).keying([Keyframe(whole.frame, whole.values, parts)]))
-    except NotPlaying as error:
-        return [f"The pose has no key. {error}"]
+    targets = {target: _as_auto_keyed(target, keyframe) for target, keyframe in whole.targets.items()}
+    return replace(whole, parts=parts, targets=targets)
 
 
 def overwriter(armature: bpy.types.Object) -> str:
@@ -80,15 +87,13 @@ def _asked_for_available_only() -> bool:
     return editing.use_keyframe_insert_available and not default
 
 
-def _keying_set_parts(
-    armature: bpy.types.Object, keying_set: bpy.types.KeyingSet, channels: Iterable[Channel]
-) -> Parts:
-    """What the keying set keys on this armature, with the posed bones in the place of the selection."""
+def _keying_set_parts(posed: bpy.types.Object, keying_set: bpy.types.KeyingSet, controls: Iterable[str]) -> Parts:
+    """What the keying set keys on an armature or an IK target, with the controls in the place of the selection."""
     parts: Parts = {}
 
     def add(owner: bpy.types.ID, path: str, index: int = -1, group_name: str = "", **_: Any) -> None:
         with suppress(ValueError):  # a path to a bone that has gone
-            indices = indices_of(armature, path) if owner == armature else ()
+            indices = indices_of(posed, path) if owner == posed else ()
             parts.update({(path, each): group_name for each in indices if index in (-1, each)})
 
     if keying_set.is_path_absolute:
@@ -96,6 +101,6 @@ def _keying_set_parts(
             add(path.id, path.data_path, -1 if path.use_entire_array else path.array_index, path.group)
     else:
         collector = SimpleNamespace(paths=SimpleNamespace(add=add))
-        for bone in dict.fromkeys(bone for bone, _ in channels):
-            keying_set.type_info.generate(bpy.context, collector, armature.pose.bones[bone])
+        for name in dict.fromkeys(controls):
+            keying_set.type_info.generate(bpy.context, collector, posed.pose.bones[name] if posed.pose else posed)
     return parts

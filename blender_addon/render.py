@@ -63,6 +63,11 @@ def render(
     return picture
 
 
+def world_at(space: Array) -> Array:
+    """The world's own axes, at a figure's feet. Seen from those, a figure that leans or faces away is seen to."""
+    return _matrix(np.eye(3), space[:3, 3])
+
+
 def stage(armature: bpy.types.Object, space: Array) -> None:
     """Give the current scene a camera on the present pose, and the lamps and world that it lacks, to stay."""
     scene = bpy.context.scene

@@ -18,7 +18,7 @@ from ...blender_addon.rig import Character
 from ...core.formats import pose_file
 from ...core.jobs import Apply
 from ...core.request import Result
-from ..rigs import counting_updates, generate_rigify
+from ..rig_measures import counting_updates, generate_rigify
 from . import inputs
 from .measuring import Figure, each, python, quietly, scaling, shown, timed, typical
 

@@ -23,7 +23,7 @@ from ...core.request import Options
 from ...core.runtime import Runtime
 from ...core.scene import Scene
 from ...training.foundation.report import report
-from ..rigs import listed, load
+from ..rig_measures import listed, load
 from .cases import FLOOR, Case, make_cases
 from .mesh import Skin, Snapshot
 

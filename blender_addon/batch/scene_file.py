@@ -12,6 +12,7 @@ from ...core.errors import PosewrightError
 from ...core.formats import gltf
 from ...core.formats.files import writing
 from ..compat import import_fbx
+from ..rig.vrm import keep_humanoid_table
 
 OPEN_SUFFIXES = (".blend", *gltf.SUFFIXES, ".fbx")
 SAVE_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
@@ -48,6 +49,7 @@ def import_gltf(path: Path, known_as: Path, frame_rate: int | None = None) -> No
         if frame_rate:
             bpy.context.scene.render.fps = frame_rate
         bpy.ops.import_scene.gltf(filepath=str(path.absolute()))
+    keep_humanoid_table(gltf.Gltf.read(path).document)
 
 
 def clear() -> None:

@@ -136,7 +136,7 @@ def _save_blend(path: Path, posed: list[Outcome], characters: dict[str, Characte
         scene.frame_set(frames[0])
     if not scene.camera:
         first = characters[posed[0].record.armature]
-        render.stage(first.armature, first.space)
+        render.stage(first.armature, render.world_at(first.space))
     scene_file.save_blend(path)
 
 

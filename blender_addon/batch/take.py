@@ -17,7 +17,7 @@ from ...core.scene import Moment
 from .. import assets, preferences
 from ..keyer import Keyframe
 from ..posing import Choices, Posing
-from ..render import render
+from ..render import render, world_at
 from ..rig import Character
 from ..rig.channels import Snapshot
 from .keying import key_into_copy
@@ -59,7 +59,7 @@ class Take:
         posing = Posing(character, Choices(Options(adapt=self.adapt)))
         scene = posing.scene(_moments(posing, [frame for _, frame in slots]))
         results = preferences.worker().stream(self.batch.request(rows, scene, posing.options))
-        start = Snapshot(character.armature.pose.bones[bone] for bone in {bone for bone, _ in character.channels()})
+        start = Snapshot(character.handles())
         for (row, frame), result in zip(slots, results, strict=True):
             if frame is not None:
                 bpy.context.scene.frame_set(frame)
@@ -90,7 +90,7 @@ class Take:
         space = posing.character.space
         channels = posing.write(result)
         warnings = (*result.generated.warnings, *posing.warnings(result))
-        picture = render(armature, self.picture_size, space=space) if self.picture_size else None
+        picture = render(armature, self.picture_size, space=world_at(space)) if self.picture_size else None
         record = self._record(row, progress, replace(result.generated, warnings=warnings))
         if frame is not None:
             return Outcome(record, picture, keyframe=Keyframe.of(armature, channels, frame))

@@ -20,15 +20,20 @@ def active_identity() -> int:
     return (armature_of(active) or active).session_uid
 
 
+def _is_being_edited(obj: bpy.types.Object) -> bool:
+    """Without a window nobody is at work in Edit Mode: the file was only saved in it."""
+    return obj.mode == "EDIT" and not bpy.app.background
+
+
 class OnCharacter(TaskOperator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         armature = armature_of(context.active_object)
         if armature is None:
             cls.poll_message_set("Select a character: its armature, or a mesh that the armature moves.")
-        elif armature.mode == "EDIT":
+        elif _is_being_edited(armature):
             cls.poll_message_set("Leave Edit Mode to pose the character.")
-        return armature is not None and armature.mode != "EDIT"
+        return armature is not None and not _is_being_edited(armature)
 
 
 class PosingOperator(Editing, OnCharacter):
@@ -51,7 +56,7 @@ class PosingOperator(Editing, OnCharacter):
         obj = next((obj for obj in bpy.context.view_layer.objects if obj.session_uid == identity), None)
         if obj is None:
             raise PosewrightError("The character was removed before its pose was ready.")
-        if obj.mode == "EDIT":
+        if _is_being_edited(obj):
             raise PosewrightError("The character went into Edit Mode before its pose was ready.")
         preferences.worker().start()  # the first time, it starts up while the rig is being studied
         character = yield from Character.studied(obj)
@@ -60,7 +65,7 @@ class PosingOperator(Editing, OnCharacter):
             keys.check_keyable(character.armature)
         return Posing(character, self.choices(character.armature))
 
-    def write(self, identity: int, result: Result, swap_hands: bool = False) -> Steps:
+    def write(self, identity: int, result: Result, mirroring: bool = False) -> Steps:
         posing = yield from self.posing(identity)
         yield 1.0
         scene = bpy.context.scene
@@ -68,7 +73,7 @@ class PosingOperator(Editing, OnCharacter):
         scrubbed = scene.frame_current != self.frame and not (screen and screen.is_animation_playing)
         if scrubbed and scene.tool_settings.use_keyframe_insert_auto:
             raise PosewrightError(f"The pose was for frame {self.frame}, and the frame changed before it was ready.")
-        channels = posing.write(result, swap_hands)
+        channels = posing.write(result, mirroring)
         self.warn(*posing.warnings(result), *keys.auto_key(posing.character.armature, channels))
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -148,7 +148,7 @@ class Adjust(PosingOperator):
         identity = active_identity()
         posing = yield from self.posing(identity)
         (result,) = yield posing.request([jobs.Edit()])
-        yield from self.write(identity, result, swap_hands=self.mirror and self.blend >= FINGERS_SWITCH)
+        yield from self.write(identity, result, mirroring=self.mirror and self.blend >= FINGERS_SWITCH)
 
     def draw(self, context: bpy.types.Context) -> None:
         in_two_columns(self.layout)

@@ -8,7 +8,7 @@ from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.errors import PosewrightError
-from ...core.rigs.mapper import MAP_ROLES, BoneMap
+from ...core.rigs.roles import MAP_ROLES, BoneMap
 from ..rig import study
 from ..rig.character import Character
 from ..rig.objects import armature_of, leader_of

@@ -17,7 +17,7 @@ from .. import history, keys
 from ..frames import keeping_unkeyed
 from ..keyer import Keyer, Keyframe
 from ..layers import animated_paths
-from ..rig.channels import Snapshot
+from ..rig.channels import Snapshot, handle_named
 from ..settings.properties import Sampling, Sequencing
 from ..tasks import Steps, to_the_end
 from .base import PosingOperator, active_identity
@@ -77,7 +77,7 @@ class Keying(PosingOperator):
 
         def keying() -> Iterator[Any]:
             warnings.extend((yield from keyer.keying(keyframes)))
-            with keeping_unkeyed(but={armature.pose.bones[bone] for bone in bones}):
+            with keeping_unkeyed(but={handle_named(armature, bone) for bone in bones}):
                 pass  # the keyed bones now show their keys
 
         yield from to_the_end(keying())
@@ -88,10 +88,11 @@ class Keying(PosingOperator):
         self, identity: int, armature: bpy.types.Object, results: dict[int, Result], warnings: list[str]
     ) -> Generator[float | None, Any, tuple[list[Keyframe], set[str]]]:
         """The controls' values at each frame, and their bones. The scene stays as it was: keys come last."""
-        before = Snapshot(armature.pose.bones)
+        handles = (yield from self.posing(identity)).character.handles()
+        before = Snapshot([*armature.pose.bones, *handles])
         keyframes: list[Keyframe] = []
         bones: set[str] = set()
-        with keeping_unkeyed():
+        with before, keeping_unkeyed():
             for frame, result in results.items():
                 yield len(keyframes) / len(results)
                 before.restore()

@@ -3,12 +3,10 @@
 import bpy
 
 from ...core.body.skeleton import ARM, LEG, SIDES, TORSO
-from ...core.rigs.mapper import MAP_ROLES
 from ...core.rigs.names import FINGERS
-from ...core.rigs.skeleton import REQUIRED
+from ...core.rigs.roles import MAP_ROLES, REQUIRED
 from ..operators.rig import DetectRig, ExportRig, ImportRig, MapBone, ResetRig, mapped_armature, title_of
 from ..rig import armature_of
-from ..rig.reading import rig_signature
 from ..rig.record import Record
 from .base import SubPanel
 
@@ -53,7 +51,7 @@ def status(armature: bpy.types.Object) -> list[tuple[str, str]]:
         return [("Mapped by a newer version", "ERROR")]
     if not record.handling:
         return [("The map is incomplete" if record.edits else "Found at the first pose", "INFO")]
-    if record.signature != rig_signature(armature):
+    if not record.describes(armature):
         return [("The rig has been edited", "ERROR"), ("The next pose maps it again", "BLANK1")]
     kinds = [control.kind for control in record.handling.controls.values()]
     how = f"Control rig, {kinds.count('effector')} IK limbs" if record.handling.probed else "Bones are posed directly"

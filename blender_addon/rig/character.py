@@ -1,46 +1,63 @@
 """A character: the one way in which the add-on reads and writes a rig."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 from ...core.body.body import Body
 from ...core.body.pose import Pose
 from ...core.body.rotations import Array, length
-from ...core.body.skeleton import sided
+from ...core.body.skeleton import ROLES, other_side, sided
 from ...core.errors import PosewrightError
 from ...core.gradual import Gradual, finished
 from ...core.rigs import standing
-from ...core.rigs.armature import Posture
-from ...core.rigs.controls import PLACED, UNTURNED, Controls, roles_driven, side_of_finger
+from ...core.rigs.armature import Observation
+from ...core.rigs.checking import Miss, bone_misses
+from ...core.rigs.controls import PLACED, SCALED, UNTURNED, Control, Controls, roles_driven, side_of_finger
 from ...core.rigs.hands import Hand
 from ...core.rigs.placing import Hands
-from ..compat import fcurves_of
-from .channels import Channel, Snapshot, can_move, can_turn, rotation_name
+from ...core.rigs.rest import rotation_of
+from ...core.rigs.roles import part_of
+from ..layers import animated_paths
+from .causes import Causes
+from .channels import Channel, Handle, Snapshot, can_move, can_turn, is_object, rotation_name, set_scale
+from .handles import Handles
+from .handwork import Handwork, limb_reaches
+from .mechanisms import is_visible
 from .objects import armature_of, leader_of
-from .reading import read_posture
 from .record import Record
 from .study import Study, study_of
 from .writing import BodyWriter, write_fingers
 
 RELAXED: Hands = ("relaxed", "relaxed")
+_EVEN_SCALE = 1e-3
 
 
 class Character:
     """Poses are for `body`, in the figure's space: the origin is on the floor where it stands, and it faces -Y."""
 
     def __init__(self, armature: bpy.types.Object, study: Study) -> None:
-        self.armature, self._study, self.fit = armature, study, study.placer.fit
-        self._names = self.fit.skeleton.armature.names
+        self.armature = armature
+        self.fit = study.placer.fit
+        self._study = study
+        self._handles = Handles(armature, [bpy.data.objects[name, None] for name in study.handling.objects], study.rest)
+        self._names = self._handles.names
+        self._reaches: dict[str, float] = {}
+        """The stretch of IK limbs that a write is to keep."""
+        self._locked: dict[int, str] = {}
+        self._misses: Callable[[], list[Miss]] = list
+        """Of the last write. Working them out may take an evaluation, so it waits until they are asked for."""
         self._master = next((bone for bone, c in study.handling.controls.items() if c.kind == "master"), None)
         self._stand, hips = np.eye(4), self.fit.skeleton.bones["hips"]
         world = self._world()
         if not armature.pose.bones[self._names[hips]].matrix.to_3x3().determinant() > 0:
             raise PosewrightError("its hips are scaled to nothing or mirrored")
-        if standing.rests_lying(self.fit, world):
+        if standing.rests_askew(self.fit, world):
             stored = Record.of(armature)
             known = stored.stand and stored.signature in ("", study.record.signature)
             self._stand = np.array(stored.stand) if known else standing.stand_up(self.fit, world, self._posture())
@@ -56,6 +73,9 @@ class Character:
         armature = armature_of(obj)
         if armature is None:
             raise PosewrightError("Select a character: its armature, or a mesh that the armature moves.")
+        if armature.mode == "EDIT":  # Files are saved so, and no pose shows there.
+            with bpy.context.temp_override(active_object=armature, object=armature):
+                bpy.ops.object.mode_set(mode="POSE")
         bpy.context.view_layer.update()
         armature = leader_of(armature)
         try:
@@ -77,7 +97,7 @@ class Character:
     def space(self) -> Array:
         """The 4x4 world matrix of the figure's space, without scale."""
         world, space = self._world(), np.eye(4)
-        space[:3, :3] = standing.rotation_of(world[:3, :3]) @ self.fit.axes.T
+        space[:3, :3] = rotation_of(world[:3, :3]) @ self.fit.axes.T
         space[:3, 3] = world[:3, :3] @ self.fit.origin + world[:3, 3]
         return space
 
@@ -115,6 +135,43 @@ class Character:
     def write_hands(self, hands: Hands, only: Collection[str] | None = None) -> list[Channel]:
         return self._write(None, hands, only)
 
+    @contextmanager
+    def under_handwork(self, hands: Hands = (None, None), mirrored: Collection[str] = ()) -> Iterator[None]:
+        """For an edit: the pose is read and written without what the animator has added to it, and that stays.
+
+        Fingers that are given a named shape in `hands` keep none. The `mirrored` controls get their twins'.
+        """
+        shaped = [hand for hand, shape in zip(self._study.placer.hands, hands, strict=True) if isinstance(shape, str)]
+        reshaped = {bone for hand in shaped for bone in hand.bones}
+        controls = {bone: control for bone, control in self._controls(None).items() if control.bone not in reshaped}
+        handwork = Handwork(self._handles, self.fit, controls, self._posture())
+        with handwork.set_aside({self._handles.numbers[name] for name in mirrored}):
+            reaches = limb_reaches(self.fit, self._posture())
+            self._reaches = {other_side(role): reaches[role] for role in reaches} if mirrored else reaches
+            try:
+                yield
+                if handwork or reaches:  # Neither is a miss.
+                    misses = [miss for miss in self._misses() if not (reaches and miss.fault == "stretched")]
+                    self._misses = lambda: misses
+            finally:
+                self._reaches = {}
+
+    def controls(self, only: Collection[str] | None = None) -> set[str]:
+        """Their names."""
+        return {self._names[bone] for bone in self._controls(only)}
+
+    def handles(self) -> list[Handle]:
+        """All that a write may change."""
+        return [self._handles[bone] for bone in self._controls(None)]
+
+    def warnings(self) -> list[str]:
+        """Where the rig has not taken the pose that was last written, and why."""
+        doubts = [
+            f"The mesh does not follow '{self.bone_map[role]}': check the entry {role} in the Rig panel."
+            for role in self._study.record.doubts
+        ]
+        return Causes(self._handles, self.fit, self._study.handling, self._locked).of(self._misses()) + doubts
+
     def channels(self, only: Collection[str] | None = None) -> list[Channel]:
         """All that `write_pose` would write now."""
         return self._channels(self._controls(only))
@@ -122,7 +179,7 @@ class Character:
     def roles_of(self, bones: Iterable[str]) -> set[str]:
         """The roles that these controls move."""
         skeleton, controls = self.fit.skeleton, self._study.handling.controls
-        chosen = {skeleton.armature.index.get(name, -1) for name in bones} - {self._master}
+        chosen = {self._handles.numbers.get(name, -1) for name in bones} - {self._master}
         return {role for bone in chosen if bone in controls for role in roles_driven(skeleton, controls[bone])}
 
     def dragged_by(self, bones: Collection[str]) -> set[str]:
@@ -157,22 +214,35 @@ class Character:
             if sides[bone] is None or control.kind not in ("finger", "idle")
         }
         channels = self._channels(body | fingers)
-        snapshot = Snapshot(armature.pose.bones[self._names[bone]] for bone in body | fingers)
+        stretched = [self._handles.numbers[name] for name, kind in channels if kind == "scale"]
+        stretched = [bone for bone in stretched if bone in body and body[bone].kind not in SCALED]
+        snapshot = Snapshot(self._handles[bone] for bone in body | fingers)
         position = armature.data.pose_position
         try:
             if position != "POSE":
                 armature.data.pose_position = "POSE"
             posture = study.placer.place(self._read() if pose is None else pose, hands)
+            for bone in stretched:
+                set_scale(self._handles[bone], Vector((1, 1, 1)))
             base = self._base()
-            write_fingers(armature, self.fit, fingers, posture)
+            write_fingers(self._handles, self.fit, fingers, posture)
             if body:
-                BodyWriter(armature, self.fit, body, study.rest, base).write(posture, study.handling)
+                writer = BodyWriter(self._handles, self.fit, study.handling, body, base)
+                finished(writer.write(posture, self._reaches))
+                self._locked = writer.locked
         except BaseException:
             snapshot.restore()
             armature.data.pose_position = position
             raise
+        roles = self._wholly_written(body) if pose is not None else set()
+        self._misses = lambda: [miss for miss in bone_misses(self.fit, posture, self._posture()) if miss.role in roles]
         self.remember()
         return channels
+
+    def _wholly_written(self, controls: Controls) -> set[str]:
+        """The roles that no other control has a say in."""
+        others = (use for bone, use in self._controls(None).items() if bone not in controls and use.kind != "idle")
+        return set(ROLES).difference(*(roles_driven(self.fit.skeleton, use) for use in others))
 
     def _controls(self, only: Collection[str] | None) -> Controls:
         controls = {bone: control for bone, control in self._study.handling.controls.items() if bone != self._master}
@@ -183,20 +253,37 @@ class Character:
 
         Other locations count only if they are off rest, or if keys would move them.
         """
-        keyed = {curve.data_path for curve in fcurves_of(self.armature)}
+        keyed = animated_paths(self.armature)
+        animation = self.armature.animation_data
+        driven = {curve.data_path for curve in animation.drivers} if animation else set()
         channels = []
         for index, control in controls.items():
-            bone = self.armature.pose.bones[self._names[index]]
+            bone = self._handles[index]
+            rotation = rotation_name(bone)
             tweak = control.kind == "idle" and index != control.bone
+            if tweak and not is_visible(bone) and not _in_use(bone, keyed):
+                continue
             curls = tweak and side_of_finger(self.fit.skeleton, control.bone) is not None
             placed = control.kind in PLACED or (tweak and not curls) or bone.location.length > 0
             wanted = {
                 "location": can_move(bone) and (placed or bone.path_from_id("location") in keyed),
-                rotation_name(bone): can_turn(bone) and control.kind not in UNTURNED,
-                "scale": (curls or control.kind == "swivel") and not all(bone.lock_scale),
+                rotation: can_turn(bone) and control.kind not in UNTURNED,
+                "scale": (curls or control.kind in SCALED or self._stretches(bone, control, keyed))
+                and not all(bone.lock_scale),
             }
-            channels += [(bone.name, name) for name in wanted if wanted[name]]
+            channels += [
+                (self._names[index], name) for name in wanted if wanted[name] and bone.path_from_id(name) not in driven
+            ]
         return channels
+
+    def _stretches(self, bone: Handle, control: Control, keyed: set[str]) -> bool:
+        """Whether its scale is squash and stretch, and so a part of the pose. An even scale that has no key, or that
+        sizes the whole body, the head or a hand, is the character's build."""
+        if control.kind in ("root", "finger", *UNTURNED) or is_object(bone):
+            return False
+        uneven = max(bone.scale) - min(bone.scale) > _EVEN_SCALE
+        sizes = part_of(ROLES[self.fit.skeleton.owners[control.bone]]) in ("head", "hand")
+        return uneven or (not sizes and bone.path_from_id("scale") in keyed)
 
     def _base(self) -> Array:
         """How the master control has moved the whole character, in the armature's space."""
@@ -213,8 +300,8 @@ class Character:
             raise PosewrightError("its root bone is scaled to nothing or mirrored")
         return world
 
-    def _posture(self) -> Posture:
-        return read_posture(self.armature, self._study.rest, self._base())
+    def _posture(self) -> Observation:
+        return self._handles.observe(self._base())
 
     @cached_property
     def _scale(self) -> float:
@@ -226,9 +313,12 @@ class Character:
         return self.space[:3, :3].T @ self._world()[:3, :3] @ self.fit.axes.T / self._scale
 
 
+def _in_use(bone: bpy.types.PoseBone, keyed: set[str]) -> bool:
+    paths = (bone.path_from_id(name) for name in ("location", rotation_name(bone), "scale"))
+    return not (bone.matrix_basis.is_identity and keyed.isdisjoint(paths))
+
+
 def _check(armature: bpy.types.Object) -> None:
-    if armature.mode == "EDIT":
-        raise PosewrightError("it is in Edit Mode")
     if armature.library:
         raise PosewrightError("it is linked, so make a library override of it first")
     if not armature.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated:

@@ -29,15 +29,30 @@ def leader_of(armature: bpy.types.Object) -> bpy.types.Object:
 
 
 def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """The meshes, seen or rendered, that follow the armature or a skeleton that copies it."""
+    """The meshes, seen or rendered, that follow the armature or a skeleton that copies it, and their cages."""
     meshes = [obj for obj in bpy.context.scene.objects if obj.type == "MESH"]
-    movers = {mesh: {*_deformers(mesh), *([mesh.parent] if mesh.parent_type == "BONE" else [])} for mesh in meshes}
+    movers = {mesh: {*_deformers(mesh), hanging_from(mesh)[0]} for mesh in meshes}
     others = {other for found in movers.values() for other in found if other and other.pose and other != armature}
     own = {armature, *(other for other in others if leader_of(other) == armature)}
-    meshes = [mesh for mesh in meshes if movers[mesh] & own]
-    rendered = [mesh for mesh in meshes if _is_rendered(mesh)]
     layer = {obj for obj in bpy.context.view_layer.objects if obj}
-    return [mesh for mesh in meshes if mesh in layer and (mesh.visible_get() or mesh in rendered)] or rendered
+    rendered = [mesh for mesh in meshes if _is_rendered(mesh)]
+    shown = {*rendered, *(mesh for mesh in meshes if mesh in layer and mesh.visible_get())}
+    cages = {modifier.object for mesh in shown for modifier in mesh.modifiers if modifier.type == "MESH_DEFORM"}
+    followers = [mesh for mesh in meshes if movers[mesh] & own]
+    wanted = layer & (shown | cages)
+    return [mesh for mesh in followers if mesh in wanted] or [mesh for mesh in followers if _is_rendered(mesh)]
+
+
+def hanging_from(obj: bpy.types.Object | None) -> tuple[bpy.types.Object | None, str]:
+    """The armature and the bone that carry an object, by its parents or by a Child Of constraint."""
+    while obj:
+        for constraint in obj.constraints:
+            if constraint.type == "CHILD_OF" and constraint.subtarget and constraint.enabled and constraint.influence:
+                return constraint.target, constraint.subtarget
+        if obj.parent_type == "BONE" and obj.parent:
+            return obj.parent, obj.parent_bone
+        obj = obj.parent if obj.type != "ARMATURE" else None
+    return None, ""
 
 
 @contextmanager
@@ -56,21 +71,8 @@ def shown_copy(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
             bpy.data.objects.remove(copy)
 
 
-@contextmanager
-def stand_in(armature: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    """A hidden copy to experiment on: it has the rig's mechanisms, follows no action and deforms nothing."""
-    data = armature.data.copy()
-    try:
-        with shown_copy(armature) as copy:
-            copy.data, data.pose_position = data, "POSE"
-            drivers = copy.animation_data.drivers if copy.animation_data else ()
-            for target in (target for curve in drivers for each in curve.driver.variables for target in each.targets):
-                if target.id == armature.data:
-                    target.id = data
-            copy.hide_set(True)
-            yield copy
-    finally:
-        bpy.data.armatures.remove(data)
+def is_deformed(obj: bpy.types.Object) -> bool:
+    return bool(_deformers(obj))
 
 
 def _is_rendered(obj: bpy.types.Object) -> bool:

@@ -15,11 +15,14 @@ from ...core import limits
 from ...core.errors import PosewrightError
 from ...core.formats.files import read_json, replacing
 from ...core.rigs.controls import Control, Handling
-from ...core.rigs.mapper import MAP_ROLES, BoneMap
+from ...core.rigs.roles import MAP_ROLES, BoneMap
+from .reading import rig_signature
 
-FORMAT = 1
+FORMAT = 2
+"""Of records. One of format 1 keeps its entries, and the rest is found again."""
+PRESET_FORMAT = 1
 _KEY = "posewright_rig"
-_TABLES = ("hinges", "give", "slants")
+_TABLES = ("objects", "grips", "hinges", "planes", "give", "witnesses", "flex")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +31,16 @@ class Record:
     """Entries that the animator has set. An empty name says that the rig has no such bone."""
     signature: str = ""
     """Of the rig for which the rest was found."""
+    watched: list[str] = field(default_factory=list)
+    """The bones whose mechanisms the signature covers."""
     bones: BoneMap = field(default_factory=dict)
+    parents: dict[int, int] | None = None
+    """The anatomy that was observed."""
+    doubts: list[str] = field(default_factory=list)
+    """The roles whose skin did not follow in the trial."""
     handling: Handling | None = None
     stand: list[list[float]] | None = None
-    """For a rig whose rest pose lies down: the 4x4 motion that stands it up."""
+    """For a rig whose rest pose lies down or leans: the 4x4 motion that stands it up."""
     newer: bool = False
     """Whether it is from a later version, and so must not be replaced unasked."""
 
@@ -48,12 +57,8 @@ class Record:
         bones = armature.data.bones
         entry: dict[str, Any] = {"format": FORMAT, "edits": self.edits, "signature": self.signature}
         entry |= {"places": {name: _ends(bones[name]) for name in self.edits.values() if name in bones}}
-        entry |= {"bones": self.bones, "stand": self.stand}
-        if self.handling:
-            entry["controls"] = [[bone, control.kind, control.bone] for bone, control in self.handling.controls.items()]
-            for key in _TABLES:
-                entry[key] = {role: array.tolist() for role, array in getattr(self.handling, key).items()}
-            entry |= {"probed": self.handling.probed, "drifts": self.handling.drifts}
+        entry |= {"bones": self.bones, "stand": self.stand, "watched": self.watched, "doubts": self.doubts}
+        entry |= {"parents": list((self.parents or {}).items()), "handling": self.handling and _encoded(self.handling)}
         holder, key = _place(armature)
         if holder.get(key) != (text := json.dumps(entry | {"check": _checksum(entry)})):
             holder[key] = text
@@ -72,13 +77,17 @@ class Record:
                 holder[key] = before
             raise
 
+    def describes(self, armature: bpy.types.Object) -> bool:
+        """Whether the rig is still as it was when it was studied."""
+        return self.handling is not None and self.signature == rig_signature(armature, self.watched)
+
     def edited(self, edits: BoneMap) -> "Record":
         return replace(self, edits=edits, signature="", handling=None)
 
 
 def write_preset(path: Path, bones: BoneMap) -> None:
     with replacing(path) as draft:
-        preset = {"format": FORMAT, "bones": {role: bones.get(role, "") for role in MAP_ROLES}}
+        preset = {"format": PRESET_FORMAT, "bones": {role: bones.get(role, "") for role in MAP_ROLES}}
         draft.write_text(json.dumps(preset, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
@@ -86,9 +95,9 @@ def read_preset(path: Path) -> BoneMap:
     preset = read_json(path, limits.MEGABYTE)
     if not isinstance(preset, dict) or not isinstance(preset.get("bones"), dict):
         raise PosewrightError(f"{path.name} is not a bone map: it has no 'bones' table.")
-    if preset.get("format") != FORMAT:
+    if preset.get("format") != PRESET_FORMAT:
         raise PosewrightError(
-            f"{path.name} has format {preset.get('format')!r}, and this version reads format {FORMAT}."
+            f"{path.name} has format {preset.get('format')!r}, and this version reads format {PRESET_FORMAT}."
         )
     for role, name in preset["bones"].items():
         if role not in MAP_ROLES or not isinstance(name, str | None):
@@ -126,9 +135,40 @@ def _decoded(entry: dict[str, Any], present: bpy.types.ArmatureBones) -> Record:
     edits = {role: _present_name(name, entry["places"], present) for role, name in names.items()}
     if entry.pop("check", None) != _checksum(entry):  # Someone has edited it, and all the rest can be found again.
         return Record(edits)
-    handling = None
-    if rows := entry.get("controls"):
-        controls = {bone: Control(kind, follows) for bone, kind, follows in rows}
-        tables = {key: {role: np.array(rows, float) for role, rows in entry[key].items()} for key in _TABLES}
-        handling = Handling(controls, entry["probed"], entry["drifts"], **tables)
-    return Record(edits, entry["signature"], entry["bones"], handling, entry["stand"])
+    if entry["format"] == 1:
+        return Record(edits, bones=entry["bones"], stand=entry["stand"])
+    return Record(
+        edits,
+        signature=entry["signature"],
+        watched=entry["watched"],
+        bones=entry["bones"],
+        parents=dict(entry["parents"]) or None,
+        doubts=entry["doubts"],
+        handling=entry["handling"] and _handling(entry["handling"]),
+        stand=entry["stand"],
+    )
+
+
+def _encoded(handling: Handling) -> dict[str, Any]:
+    """Tables are lists of pairs, since JSON has no numbers for keys."""
+    tables = {name: [[key, array.tolist()] for key, array in getattr(handling, name).items()] for name in _TABLES}
+    return tables | {
+        "controls": [[bone, control.kind, control.bone] for bone, control in handling.controls.items()],
+        "anchors": list(handling.anchors.items()),
+        "relays": list(handling.relays.items()),
+        "steady": sorted(handling.steady),
+        "probed": handling.probed,
+        "drifts": handling.drifts,
+    }
+
+
+def _handling(entry: dict[str, Any]) -> Handling:
+    return Handling(
+        controls={bone: Control(kind, follows) for bone, kind, follows in entry["controls"]},
+        anchors=dict(entry["anchors"]),
+        relays=dict(entry["relays"]),
+        steady=frozenset(entry["steady"]),
+        probed=entry["probed"],
+        drifts=entry["drifts"],
+        **{name: {key: np.array(rows) for key, rows in entry[name]} for name in _TABLES},
+    )

@@ -5,7 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..body.rotations import Array, length
+from ..body.rotations import Array, cross, inverse, length, rotate, shortest_arc, unit
+
+FEWEST_BONES = 5
+"""A torso, two arms and two legs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,8 @@ class Armature:
     deforms: Array
     """(bones,) False for controls and mechanisms."""
     skin: Skin = NO_SKIN
+    observed_parents: dict[int, int] | None = None
+    """The anatomy that a control rig showed in motion."""
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -82,3 +87,28 @@ class Posture:
     """(..., bones, 3, 3) each bone's rotation from its rest."""
     heads: Array
     """(..., bones, 3)"""
+
+
+@dataclass(frozen=True, eq=False)
+class Observation(Posture):
+    """What a rig really did, with its scale and shear."""
+
+    matrices: Array
+    """(bones, 4, 4)"""
+    rest: Array
+    """(bones, 4, 4)"""
+
+    @classmethod
+    def of(cls, matrices: Array, rest: Array, rolls: dict[int, int]) -> "Observation":
+        """`rolls` gives, for each bone whose skin does not roll with its own matrix, the bone that it rolls with."""
+        y = unit(matrices[:, :3, 1])
+        z = unit(cross(matrices[:, :3, 0], y))
+        turns = np.stack([cross(y, z), y, z], axis=-1) @ inverse(rest[:, :3, :3])
+        if bones := list(rolls):
+            leaders = list(rolls.values())
+            turns[bones] = shortest_arc(rotate(turns[leaders], rest[bones, :3, 1]), y[bones]) @ turns[leaders]
+        return cls(turns, matrices[:, :3, 3], matrices, rest)
+
+    def motions(self, bones: Array | list[int] | slice = slice(None)) -> Array:
+        """(..., 4, 4) from the rest pose, as the skin follows them."""
+        return self.matrices[bones] @ np.linalg.inv(self.rest[bones])

@@ -10,7 +10,8 @@ from ..body.rotations import Array
 from ..body.skeleton import INDEX, ROLES, SIDES, TORSO
 from .names import read_name
 from .placing import Placer
-from .skeleton import LIMBS, Skeleton
+from .roles import LIMBS
+from .skeleton import Skeleton
 from .tree import Tree, hierarchy
 
 Kind = Literal[
@@ -18,17 +19,25 @@ Kind = Literal[
     "root",  # carries the hips
     "turn",  # takes its bone's rotation
     "carry",  # and its position too
+    "flexor",  # turns an upper arm or thigh, and bends the joint below it by its scale
     "effector",  # the target of an IK limb
     "pole",  # its pole
-    "magnet",  # a second target in the place of a pole, which pulls harder from farther away
+    "magnet",  # a second IK target, for the upper segment, in the place of a pole
     "swivel",  # turns an IK limb about its own line
+    "joint",  # a tweak that puts back an elbow or knee which the rig lets slide as it bends
     "seed",  # a link of an IK chain, from which the solver starts
+    "base",  # the first link of an IK chain that the rig leaves behind: a seed that is carried too
     "finger",  # takes its bone's rotation relative to the bone before
     "idle",  # would disturb the pose, so it goes to rest
 ]
-PLACED = ("root", "carry", "effector", "pole", "magnet")
+PLACED = ("root", "carry", "base", "effector", "pole", "magnet", "joint")
 """The kinds whose location is part of the pose."""
-UNTURNED = ("pole", "magnet")
+SCALED = ("swivel", "flexor")
+"""The kinds whose scale is."""
+UNTURNED = ("pole", "joint")
+SEEDS = ("seed", "base")
+TURNERS = ("turn", "carry", "flexor")
+"""The kinds that set their own bone's rotation, as FK does."""
 
 
 @dataclass(frozen=True)
@@ -43,19 +52,33 @@ Controls = dict[int, Control]
 
 @dataclass(frozen=True, eq=False)
 class Handling:
-    """How a rig is posed. Limbs go by their lower role."""
+    """How a rig is posed. Limbs go by their lower role. Objects are numbered after the armature's bones."""
 
     controls: Controls
     probed: bool = False
     """Whether mechanisms lie between the controls and the deforming bones."""
     drifts: bool = False
     """Whether a dependency cycle makes each evaluation depend on the one before."""
+    objects: dict[str, Array] = field(default_factory=dict)
+    """The objects that serve as IK targets and poles, each with a rest matrix in the armature's space."""
+    grips: dict[int, Array] = field(default_factory=dict)
+    """(4, 4) where a control must be for its bone to be at rest, if that is not its own rest."""
+    anchors: dict[int, int] = field(default_factory=dict)
+    """For each constrained bone that is or carries a control: the control that it goes with, or -1 for none."""
+    relays: dict[int, int] = field(default_factory=dict)
+    """IK targets whose own rotation is copied, axis for axis, to that of a hand or foot."""
+    steady: frozenset[int] = frozenset()
+    """The controls that work in IK and in FK alike, so that what their bone does amiss is theirs to correct."""
     hinges: dict[str, Array] = field(default_factory=dict)
     """The axis that IK or a lock makes an elbow or knee bend about."""
+    planes: dict[str, Array] = field(default_factory=dict)
+    """The normal of the plane in which IK bends a limb, at rest. FK may have another."""
     give: dict[str, Array] = field(default_factory=dict)
     """(2, samples) for IK that squashes and stretches as it bends: bends, and the chain's length at each."""
-    slants: dict[str, Array] = field(default_factory=dict)
-    """(3, 3) how an IK hand or foot is turned while its control is at rest."""
+    witnesses: dict[str, Array] = field(default_factory=dict)
+    """The two bones that carry the middle and the end of an IK chain. They show what it does even in FK."""
+    flex: dict[str, Array] = field(default_factory=dict)
+    """Radians of bend for each unit of a flexor's scale."""
 
 
 def direct_controls(placer: Placer, movable: Array, inherits: Array) -> Controls:
@@ -69,15 +92,15 @@ def direct_controls(placer: Placer, movable: Array, inherits: Array) -> Controls
     controls |= {bone: Control("turn", bone) for bone in placer.bones}
     controls |= {bone: Control("finger", bone) for bone in placer.fingers}
     controls |= {bone: Control("turn", bone) for bone in controls if not inherits[bone]}
-    controls |= {bone: Control("carry", bone) for bone in _loose(placer)}
+    controls |= {bone: Control("carry", bone) for bone in loose_bones(placer)}
     above = [hips]
     while parents[above[-1]] >= 0:
         above.append(int(parents[above[-1]]))
     root = next((place for place, bone in enumerate(above) if movable[bone]), 0)
-    return controls | {above[root]: Control("root", hips)} | master(placer, above[root + 1 :])
+    return controls | {above[root]: Control("root", hips)} | master(placer, above[root + 1 :], rig.heads)
 
 
-def _loose(placer: Placer) -> list[int]:
+def loose_bones(placer: Placer) -> list[int]:
     """The bones that the rig's own parenting would leave behind."""
     skeleton, posed = placer.fit.skeleton, placer.bones | placer.fingers
     tree, rig = skeleton.tree, hierarchy(skeleton.armature)
@@ -89,9 +112,9 @@ def _loose(placer: Placer) -> list[int]:
     return [bone for bone in moved if bone in skeleton.lineage or carrier(rig, bone) != carrier(tree, bone)]
 
 
-def master(placer: Placer, above_root: list[int]) -> Controls:
-    """The first of these that lies at floor level."""
-    heights = placer.fit.skeleton.armature.heads[above_root, 2]
+def master(placer: Placer, above_root: list[int], places: Array) -> Controls:
+    """The first of these that lies at floor level. `places` are in the figure's space."""
+    heights = places[above_root, 2]
     low = np.flatnonzero(heights < 0.25 * placer.fit.body.leg_length)
     return {above_root[place]: Control("master", placer.fit.skeleton.bones["hips"]) for place in low[:1]}
 
@@ -110,7 +133,7 @@ def roles_driven(skeleton: Skeleton, control: Control) -> set[str]:
     """The roles that change with a control. Fingers count as none."""
     role = ROLES[skeleton.owners[control.bone]]
     limb = next((limb for limb in LIMBS if role in limb), ())
-    if control.kind in ("effector", "pole", "magnet", "swivel"):
+    if control.kind in ("effector", "pole", "magnet", "swivel", "flexor", "joint"):
         return set(limb if control.kind == "effector" else limb[:2])
     return {role} if side_of_finger(skeleton, control.bone) is None else set()
 

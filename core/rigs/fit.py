@@ -10,9 +10,9 @@ from ..body.rotations import Array, angle_between, cross, from_rotvec, inverse, 
 from ..body.skeleton import INDEX, PARENTS, ROLES, SIDES, UP
 from ..solver.angles import ALONG, BENDS_TO
 from .armature import Armature, Posture
-from .mapper import BoneMap
 from .rest import carried, figure_axes, hinge_twist, rest_turns
-from .skeleton import LIMBS, Skeleton
+from .roles import LIMBS, BoneMap
+from .skeleton import Skeleton
 from .volume import default_body
 
 _MOST_OVERSTRETCH = np.radians(25)
@@ -35,7 +35,9 @@ class Fit:
         heads, tails = self.to_figure(armature.heads), self.to_figure(armature.tails)
         self.skeleton = raw.moved(replace(armature, heads=heads, tails=tails, skin=skin))
         """In the figure's space."""
-        self.rest = rest_turns(self.skeleton, {role: self.axes @ axis for role, axis in (hinges or {}).items()})
+        self.hinges = {role: self.axes @ axis for role, axis in (hinges or {}).items()}
+        """In the figure's space."""
+        self.rest = rest_turns(self.skeleton, self.hinges)
         """(roles, 3, 3) the rotations of the rest pose."""
         self.body = default_body(self._t_pose())
 

@@ -17,6 +17,8 @@ from .names import Hint, read_names
 from .tree import Tree
 
 _NAME_WEIGHT = 1.5
+_SMALLEST_END = 0.15
+"""Of its limb. A hand or foot with little or no skin of its own seems smaller, and is no less likely for that."""
 _WIDEST = 5
 """A limb goes on through one of so many longest children."""
 _DEEPEST = 16
@@ -132,10 +134,19 @@ def _score(evidence: Evidence, path: list[int], places: _Places, kind: Kind, mid
     if lower is not None:
         score -= 1.5 * oddity(lengths[1] / lengths[0], 0.97, 0.22)
     if end is not None:
-        score -= end_oddity + 0.8 * oddity(reach[end] / total, kind.end, 0.55)
+        score -= end_oddity + 0.8 * oddity(max(reach[end] / total, _SMALLEST_END), kind.end, 0.55)
+    if end is not None and lower is None and reach[end] > 0.75 * total:  # So long a hand is a forearm.
+        score -= 5
     for part, bone in zip(kind.parts, (upper, lower, end), strict=True):
         if bone is not None:
-            score += evidence.named(bone, part) - 3 * evidence.bare(bone) + 0.1 * evidence.armature.skinned[bone]
+            score += (
+                evidence.named(bone, part)
+                - (1.5 if bone == end else 3) * evidence.bare(bone)
+                + 0.1 * evidence.armature.skinned[bone]
+            )
+    passed = path[places[0] + 1 : places[1] or 0]  # A bone named for the part beats one whose name is ambiguous.
+    if any(evidence.hints[bone].parts == {kind.parts[0]} != evidence.hints[upper].parts for bone in passed):
+        score -= 3
     # The pieces of a split segment lie on one line.
     stops = [place for place in places if place is not None]
     for first, last in pairwise(stops):

@@ -7,25 +7,38 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from ..body.rotations import Array, angle_between, cross, dot, length, unit
-from ..body.skeleton import FORWARD, ROLES, SIDES, UP
+from ..body.skeleton import FORWARD, SIDES, UP, other_side
 from ..errors import PosewrightError
 from ..gradual import Gradual, finished
-from .armature import NO_SKIN, Armature
-from .fingers import find_fingers
+from .anatomy import anatomy
+from .armature import FEWEST_BONES, NO_SKIN, Armature
+from .conventions import convention_of
+from .fingers import digit, find_fingers
 from .limbs import ARM, LEG, Evidence, Kind, Limb, oddity, read_limb
-from .names import FINGERS
-from .tree import anatomy
-
-BoneMap = dict[str, str]
-"""Role -> the name of its first bone. A role that the rig lacks is absent."""
-FINGER_ROLES = tuple(f"{finger}.{side}" for side in SIDES for finger in FINGERS)
-MAP_ROLES = (*ROLES, *FINGER_ROLES)
+from .roles import LIMBS, MAP_ROLES, REQUIRED, BoneMap, regrown
+from .tree import Tree, hierarchy
 
 _SHORTLIST = 12
 _MOST_BRANCHES = 12
 """Of one bone, the longest so many are tried as limbs: hair and skirts come by the hundred."""
 _STEEPEST_SPINE = math.radians(62)
 """From the line of the legs. Beyond it the body is an animal's."""
+_STOOPED_SPINE = math.radians(75)
+"""The same, for a body whose hands stay well above its feet."""
+_RIVAL_MARGIN = 6
+"""A reading that scores this much below the best is not worth a trial."""
+_MOST_READINGS = 3
+_LOPSIDED = 0.3
+"""A segment that differs from its twin by this share is not the part that its name says."""
+_PLAINLY_SWAPPED = -1.0
+"""The leftness below which the feet overrule the sides that a rig declares."""
+_HEAD_SCORES = (-4, 2)
+"""The least and the most that a head adds to the score of a body."""
+_IN_LINE = math.radians(5)
+_RAISED_HEEL = 0.4
+"""Of the way from hip to ankle. A foot that reaches down so far again stands on its toes."""
+_PLAIN_FOOT = 0.15
+"""A foot that sticks out by this share of its leg leaves no doubt which way it points."""
 _CHEST_HEIGHT = 0.6
 """Of the way from the hip joints to the shoulder joints."""
 
@@ -46,38 +59,133 @@ class _Pair:
 
 def map_bones(armature: Armature, up_hint: Array = UP) -> BoneMap:
     """Raises PosewrightError, with the reason, for a skeleton that is not a humanoid."""
-    return finished(mapping(armature, up_hint))
+    return finished(likely_maps(armature, up_hint, convention_of(armature.names).bone_map(armature)))[0]
 
 
-def mapping(armature: Armature, up_hint: Array) -> Gradual[BoneMap]:
-    if armature.deforms.sum() < 5 or not armature.size > 0:
+def likely_maps(armature: Armature, up_hint: Array, declared: BoneMap) -> Gradual[list[BoneMap]]:
+    """The likeliest first. If what the rig `declared` of itself is a body with four limbs, that is the only one."""
+    if armature.deforms.sum() < FEWEST_BONES or not armature.size > 0:
         raise PosewrightError("it has too few bones for a torso, two arms and two legs")
     tree = anatomy(armature)
     yield
+    if _is_credible(armature, declared):
+        bones = {role: armature.index[name] for role, name in declared.items()}
+        evidence = Evidence(armature, regrown(_on_hips(armature, tree, bones), bones))
+        yield
+        legs, arms = (_declared_pair(evidence, kind, bones) for kind in (LEG, ARM))
+        _check_biped(evidence, legs, arms)
+        if _leftness(evidence, legs, arms) > _PLAINLY_SWAPPED:
+            return [_named(armature, _roles(evidence, legs, arms, bones))]
     evidence = Evidence(armature, tree)
-    legs, arms = yield from _pairs(evidence)
-    scored = ((_body_score(evidence, leg, arm, up_hint), leg, arm) for leg in legs for arm in arms)
-    bodies = sorted((body for body in scored if body[0] > -40), key=lambda body: -body[0])[:_SHORTLIST]
+    bodies = yield from _bodies(evidence, up_hint)
     if not bodies:
         if armature.skinned.any():  # The mesh may cover only a part of the body.
-            return (yield from mapping(replace(armature, skin=NO_SKIN), up_hint))
+            return (yield from likely_maps(replace(armature, skin=NO_SKIN), up_hint, {}))
         raise PosewrightError("it has no pair of arms above a pair of legs")
+    _check_biped(evidence, *bodies[0])
+    maps = [_named(armature, _roles(evidence, *_left_first(evidence, *body), {})) for body in bodies]
+    longer = (_lengthened(evidence, pair) for pair in bodies[0])
+    other = _named(armature, _roles(evidence, *_left_first(evidence, *longer), {}))
+    return maps if other in maps else [maps[0], other, *maps[1:]]
+
+
+def _is_credible(armature: Armature, declared: BoneMap) -> bool:
+    """Whether it has all four limbs, and each joint is about as far from the next as its twin is."""
+    if not all(role in declared for role in REQUIRED):
+        return False
+    at = {role: armature.heads[armature.index[name]] for role, name in declared.items()}
+    for limb in LIMBS[::2]:
+        roles = ["hips", *(role for role in limb if role in at and other_side(role) in at)]
+        left, right = (length(np.diff([at[side(role)] for role in roles], axis=0)) for side in (str, other_side))
+        if (np.abs(left - right) > _LOPSIDED * np.maximum(left, right)).any():
+            return False
+    return True
+
+
+def _on_hips(armature: Armature, tree: Tree, bones: dict[str, int]) -> Tree:
+    """The tree with the spine growing from the declared hips. A pelvis may hang beside the spine, or from it."""
+    hips, arm = bones["hips"], bones["upper_arm.L"]
+    if not (hips in tree.parents and arm in tree.parents) or (fork := tree.fork(hips, arm)) in (hips, -1):
+        return tree
+    spine = tree.between(fork, arm)[fork in hierarchy(armature).above(hips)]
+    return Tree(tree.parents | {hips: -1, spine: hips})
+
+
+def _bodies(evidence: Evidence, up_hint: Array) -> Gradual[list[tuple[_Pair, _Pair]]]:
+    """The best pairings of legs and arms."""
+    legs, arms = yield from _pairs(evidence)
+    scored = ((_body_score(evidence, leg, arm, up_hint), leg, arm) for leg in legs for arm in arms)
+    headless = sorted((body for body in scored if body[0] > -40), key=lambda body: -body[0])[:_SHORTLIST]
     yield
-    _, leg, arm = max(bodies, key=lambda body: body[0] + np.clip((_head(evidence, *body[1:]) or (-4,))[0], -4, 2))
-    if angle_between(arm.centre - leg.centre, leg.centre - leg.far) > _STEEPEST_SPINE:
+    whole = [(score + _head_score(evidence, leg, arm), leg, arm) for score, leg, arm in headless]
+    whole.sort(key=lambda body: -body[0])
+    return [(leg, arm) for score, leg, arm in whole[:_MOST_READINGS] if score > whole[0][0] - _RIVAL_MARGIN]
+
+
+def _head_score(evidence: Evidence, legs: _Pair, arms: _Pair) -> float:
+    found = _head(evidence, legs, arms)
+    return float(np.clip(found[0], *_HEAD_SCORES)) if found else _HEAD_SCORES[0]
+
+
+def _check_biped(evidence: Evidence, legs: _Pair, arms: _Pair) -> None:
+    trunk = arms.centre - legs.centre
+    upwards = legs.centre - legs.far
+    hands_are_free = dot(arms.centre - legs.far, unit(upwards)) > 1.5 * arms.limbs[0].length
+    if angle_between(trunk, upwards) > (_STOOPED_SPINE if hands_are_free else _STEEPEST_SPINE):
         raise PosewrightError("its spine lies across its legs, as an animal's does")
-    reach, trunk = arm.limbs[0].length / leg.limbs[0].length, length(arm.centre - leg.centre)
-    if (reach < 0.5 and arm.limbs[0].lower is None) or (reach > 2 and arm.limbs[0].length > 3 * trunk):
+    arm = arms.limbs[0]
+    reach = arm.length / legs.limbs[0].length
+    stubby = arm.lower is None and evidence.reach[arm.upper] < 0.5 * evidence.reach[legs.limbs[0].upper]
+    if stubby or (reach > 2 and arm.length > 3 * length(trunk)):
         raise PosewrightError("it has wings or fins for arms, as an animal does")
 
-    arm = arm if dot(arm.across, leg.across) > 0 else arm.swapped()
-    if _leftness(evidence, leg, arm) < 0:
-        leg, arm = leg.swapped(), arm.swapped()
-    bones = _torso(evidence, leg, arm)
-    for side, one_leg, one_arm in zip(SIDES, leg.limbs, arm.limbs, strict=True):
-        parts = _leg(evidence, one_leg) | _arm(evidence, one_arm)
+
+def _lengthened(evidence: Evidence, pair: _Pair) -> _Pair:
+    """With each limb starting one bone earlier, if that lies in line: it may be a first piece, and not a clavicle."""
+    limbs = []
+    for limb in pair.limbs:
+        before = evidence.tree.parents[limb.upper]
+        if limb.upper != limb.branch and limb.lower is not None:
+            joints = evidence.heads[[before, limb.upper, limb.lower]]
+            limb = replace(limb, upper=before) if angle_between(*np.diff(joints, axis=0)) < _IN_LINE else limb
+        limbs.append(limb)
+    return _pair(evidence, pair.score, pair.parent, *limbs)
+
+
+def _left_first(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[_Pair, _Pair]:
+    arms = arms if dot(arms.across, legs.across) > 0 else arms.swapped()
+    return (legs, arms) if _leftness(evidence, legs, arms) >= 0 else (legs.swapped(), arms.swapped())
+
+
+def _roles(evidence: Evidence, legs: _Pair, arms: _Pair, declared: dict[str, int]) -> dict[str, int | None]:
+    bones = _torso(evidence, legs, arms, declared)
+    for side, leg, arm in zip(SIDES, legs.limbs, arms.limbs, strict=True):
+        parts = _leg(evidence, leg, unit(cross(legs.across, arms.centre - legs.centre))) | _arm(evidence, arm)
         bones |= {f"{part}.{side}": bone for part, bone in parts.items()}
+    return {role: bone for role, bone in bones.items() if bone not in declared.values()} | declared
+
+
+def _named(armature: Armature, bones: dict[str, int | None]) -> BoneMap:
     return {role: armature.names[bone] for role in MAP_ROLES if (bone := bones.get(role)) is not None}
+
+
+def _pair(evidence: Evidence, score: float, parent: int, first: Limb, second: Limb) -> _Pair:
+    starts = evidence.heads[[first.upper, second.upper]]
+    far = np.array(
+        [evidence.far[limb.upper] if limb.end is None else evidence.heads[limb.end] for limb in (first, second)]
+    )
+    return _Pair(score, parent, (first, second), starts.mean(0), starts[0] - starts[1], far.mean(0))
+
+
+def _declared_pair(evidence: Evidence, kind: Kind, bones: dict[str, int]) -> _Pair:
+    parent = evidence.tree.fork(*(bones[f"{kind.parts[0]}.{side}"] for side in SIDES))
+    limbs = []
+    for side in SIDES:
+        upper = bones[f"{kind.parts[0]}.{side}"]
+        lower, end = (bones.get(f"{part}.{side}") for part in kind.parts[1:])
+        span = evidence.reach[upper] if end is None else evidence.distance(upper, end)
+        limbs.append(Limb(0, evidence.tree.between(parent, upper)[1], upper, lower, end, span))
+    return _pair(evidence, 0, parent, *limbs)
 
 
 def _pairs(evidence: Evidence) -> Gradual[tuple[list[_Pair], list[_Pair]]]:
@@ -94,8 +202,7 @@ def _pairs(evidence: Evidence) -> Gradual[tuple[list[_Pair], list[_Pair]]]:
                 first = yield from read_limb(evidence, a, kind, midline)
                 second = yield from read_limb(evidence, b, kind, midline)
                 score = first.score + second.score - 2 * oddity(first.length / second.length, 1, 0.06)
-                starts, far = evidence.heads[[first.upper, second.upper]], evidence.far[[first.upper, second.upper]]
-                pairs.append(_Pair(score, parent, (first, second), starts.mean(0), starts[0] - starts[1], far.mean(0)))
+                pairs.append(_pair(evidence, score, parent, first, second))
     legs, arms = (sorted(pairs, key=lambda pair: -pair.score)[:_SHORTLIST] for pairs in found.values())
     return legs, arms
 
@@ -138,7 +245,9 @@ def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | N
     limbs = {limb.branch for pair in (legs, arms) for limb in pair.limbs}
     trunk = arms.centre - legs.centre
     span = max(float(length(trunk)), 1e-9)
-    best, level = None, [child for child in tree.children[arms.parent] if child not in limbs]
+    spine = list(tree.above(arms.parent))[:2]  # The head may grow beside the bone that carries the arms.
+    best = None
+    level = [child for bone in spine for child in tree.children[bone] if child not in (*limbs, *spine)]
     for _ in range(7):
         level = sorted(level, key=lambda bone: abs(dot(evidence.heads[bone] - arms.centre, arms.across)))
         del level[_MOST_BRANCHES:]
@@ -148,7 +257,7 @@ def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | N
             if height < -0.1:
                 continue
             bulk = float(dot(armature.centres[bone] - evidence.heads[bone], trunk)) / span**2
-            score = 1.5 * evidence.named(bone, "head")
+            score = 1.5 * evidence.named(bone, "head") + 3 * (evidence.hints[bone].parts == {"head"})
             score -= math.log1p(((height - 0.3) / 0.15) ** 2) + 15 * abs(float(dot(offset, unit(arms.across))))
             score -= 4 * max(float(length(offset - height * trunk / span)) - 0.1, 0)
             score -= 2 * bool(armature.skinned.any() and not armature.skinned[bone])
@@ -173,11 +282,12 @@ def _leftness(evidence: Evidence, legs: _Pair, arms: _Pair) -> float:
                 vote += float(np.clip(3 * bend * dot(bulge, forward) / limb.length, -0.2, 0.2))
             if pair is legs and limb.end is not None:
                 trusted = evidence.depth[limb.end] > 1 or evidence.armature.skinned[limb.end]
-                vote += (1 if trusted else 0.2) * float(dot(unit(evidence.far[limb.end] - heads[limb.end]), forward))
+                ahead = dot(evidence.far[limb.end] - heads[limb.end], forward) / (_PLAIN_FOOT * limb.length)
+                vote += (1 if trusted else 0.2) * float(np.clip(ahead, -1, 1))
     return vote
 
 
-def _torso(evidence: Evidence, legs: _Pair, arms: _Pair) -> dict[str, int | None]:
+def _torso(evidence: Evidence, legs: _Pair, arms: _Pair, declared: dict[str, int]) -> dict[str, int | None]:
     tree, heads = evidence.tree, evidence.heads
     trunk = arms.centre - legs.centre
     height = dot(heads - legs.centre, trunk) / dot(trunk, trunk)
@@ -191,9 +301,10 @@ def _torso(evidence: Evidence, legs: _Pair, arms: _Pair) -> dict[str, int | None
         and not evidence.named(hips, "hips") > 1
     ):
         hips = above
+    hips = declared.get("hips", hips)
     spine = tree.between(hips, arms.parent)[1:]
     found = _head(evidence, legs, arms)
-    head = found[1] if found else None
+    head = declared.get("head", found[1] if found else None)
     neck = tree.between(arms.parent, head)[1:-1] if head is not None else []
     while len(neck) > 1 and height[neck[0]] < 0.9:
         neck.pop(0)
@@ -214,11 +325,12 @@ def _arm(evidence: Evidence, arm: Limb) -> dict[str, int | None]:
     return {"shoulder": shoulder, "upper_arm": arm.upper, "forearm": arm.lower, "hand": arm.end, **fingers}
 
 
-def _leg(evidence: Evidence, leg: Limb) -> dict[str, int | None]:
-    return {"thigh": leg.upper, "shin": leg.lower, "foot": leg.end, "toe": _toe(evidence, leg.end)}
+def _leg(evidence: Evidence, leg: Limb, forward: Array) -> dict[str, int | None]:
+    toe = _toe(evidence, leg.end, forward, evidence.heads[leg.end or leg.upper] - evidence.heads[leg.upper])
+    return {"thigh": leg.upper, "shin": leg.lower, "foot": leg.end, "toe": toe}
 
 
-def _toe(evidence: Evidence, foot: int | None) -> int | None:
+def _toe(evidence: Evidence, foot: int | None, forward: Array, down: Array) -> int | None:
     """The one bone that bends the front of the foot. A foot with five separate toes has none."""
     if foot is None:
         return None
@@ -227,10 +339,20 @@ def _toe(evidence: Evidence, foot: int | None) -> int | None:
     level = evidence.tree.children[foot]
     while level:
         level = [bone for bone in level if not evidence.bare(bone) and evidence.named(bone, "toe") > -2]
-        ahead = [bone for bone in level if along[bone] > 0.25]
+        ahead = [bone for bone in level if along[bone] > 0.25 and dot(evidence.far[bone] - heads[foot], forward) > 0]
         if len(ahead) > 3:
             return None
         if ahead:
-            return max(ahead, key=lambda bone: (evidence.mass[bone], evidence.depth[bone], evidence.named(bone, "toe")))
+            toe = max(ahead, key=lambda bone: (evidence.mass[bone], evidence.depth[bone], evidence.named(bone, "toe")))
+            return _at_floor(evidence, foot, toe, down)
         level = [child for bone in level for child in evidence.tree.children[bone]]
     return None
+
+
+def _at_floor(evidence: Evidence, foot: int, toe: int, down: Array) -> int:
+    """A leg that walks on its toes has more joints between its ankle and the ground."""
+    chain = [bone for bone in digit(evidence.tree, toe, evidence.armature.skinned) if not evidence.bare(bone)]
+    drops = dot(evidence.heads[chain] - evidence.heads[foot], down)
+    if dot(evidence.far[foot] - evidence.heads[foot], down) < _RAISED_HEEL * dot(down, down):
+        return toe
+    return next((bone for bone, drop in zip(chain, drops, strict=True) if drop > 0.8 * drops.max()), toe)

@@ -12,7 +12,7 @@ FINGERS = ("thumb", "index", "middle", "ring", "little")
 # The first pattern that matches counts. Latin patterns are searched in lower-case words joined by spaces.
 _PATTERNS = {
     r"hair|skirt|\bwings?\b|\btail|\bcape|cloak|\bcoat|cloth|breast|bust|pector|\bears?\b|\beye|\bjaw|tongue|teeth"
-    r"|weapon|sword|\bprop|slot|socket|sleeve|ribbon|\bik\b|\bpole|target"
+    r"|weapon|sword|\bprop|slot|socket|sleeve|ribbon|\bik\b|\bpole|target|\bheel"
     r"|髪|スカート|羽|翼|尻尾|胸|目|袖|ダミー": "extra",
     r"(head|hand|foot).*(\bend\b|leaf|\btip\b|nub|\btop\b)": "tip",
     r"twist|\broll\b|share|捩": "twist",
@@ -25,7 +25,7 @@ _PATTERNS = {
     r"finger|carpal|\bpalm|指": "finger",
     r"fore ?arm|low(er)? ?arm|arm lower|elbow|ひじ|肘": "forearm",
     r"up(per)? ?arm|arm upper|shldr|humerus": "upper_arm",
-    r"\bhand|wrist|手首": "hand",
+    r"\bhand|wrist|\bfist|手首": "hand",
     r"clavic|collar|肩": "shoulder",
     r"shoulder": "shoulder upper_arm",
     r"\barm\b|腕": "upper_arm forearm",

@@ -21,7 +21,8 @@ from ..body.skeleton import INDEX, PARENTS, SIDES
 from .armature import Posture
 from .fit import Fit
 from .hands import Hand, OwnShape
-from .skeleton import LIMBS
+from .hinges import on_hinge
+from .roles import LIMBS
 from .tree import along_segments
 
 Hands = tuple[str | OwnShape | None, str | OwnShape | None]
@@ -88,6 +89,8 @@ class Placer:
             if lower not in skeleton.bones:
                 whole = rotate(parts[joint : joint + 2], segments).sum(0)
                 parts[joint] = shortest_arc(parts[joint] @ segments.sum(0), whole) @ parts[joint]
+            elif lower in self.fit.hinges:
+                parts[joint : joint + 2] = on_hinge(parts[joint : joint + 2], segments, self.fit.hinges[lower])
             else:  # The lower segment starts untwisted, as on a hinge.
                 axis = unit(segments[1])
                 hinged = self.fit.rest[joint] @ inverse(self.fit.rest[joint + 1])

@@ -7,7 +7,17 @@ from ..body.skeleton import FORWARD, INDEX, LEFT, PARENTS, ROLES, SIDES, UP
 from .names import FINGERS
 from .skeleton import Skeleton
 
-_AXES = np.concatenate([np.eye(3), -np.eye(3)])
+AXES = np.concatenate([np.eye(3), -np.eye(3)])
+_STRAIGHT_BODY = np.radians(15)
+"""The most between the spine and the legs."""
+_LEANING = np.radians(9)
+"""How far a straight body may be from an axis and still be upright along it. Beyond that its bind pose is tilted."""
+_STOOPING = np.radians(23)
+"""The same for a body that is not straight."""
+_AXIS_BONUS = np.radians(3)
+"""An axis of the armature is likelier than the world's vertical, if they differ."""
+_SPLAYED = np.radians(60)
+"""The most that a resting foot is turned in or out."""
 
 
 def ramp(value: Array | float, low: float, high: float) -> Array:
@@ -20,24 +30,40 @@ def angle_about(axis: Array, start: Array, end: Array) -> Array:
     return np.arctan2(dot(cross(start, end), axis), dot(start, end) - dot(start, axis) * dot(end, axis))
 
 
+def rotation_of(matrices: Array) -> Array:
+    """The nearest rotations."""
+    left, _, right = np.linalg.svd(matrices)
+    left[..., 2] *= np.linalg.det(left @ right)[..., None]
+    return left @ right
+
+
 def figure_axes(skeleton: Skeleton, up_hint: Array) -> Array:
     """Rows: the figure's left, back and up. People model upright, so a near miss of an axis is that axis."""
     at = skeleton.position
     thighs, shoulders = ((at(f"{part}.L") + at(f"{part}.R")) / 2 for part in ("thigh", "upper_arm"))
     feet = (skeleton.joints[INDEX["foot.L"]] + skeleton.joints[INDEX["foot.R"]]) / 2
-    lines = unit([shoulders - feet, shoulders - thighs])
-    up = lines[0] if angle_between(lines[0], lines[1]) < np.radians(15) else lines[1]
-    choices = np.concatenate([_AXES, [up_hint]])
-    misses = np.degrees(angle_between(choices[:, None], lines)).min(1)
-    if misses.min() < 20:
-        up = choices[(misses + 3 * (np.arange(7) == 6)).argmin()]
+    up = _up(unit(shoulders - feet), unit(shoulders - thighs), unit(thighs - feet), up_hint)
     left, arms = (at(f"{part}.L") - at(f"{part}.R") for part in ("thigh", "upper_arm"))
-    miss = angle_between(_AXES, left).min()
+    miss = angle_between(AXES, left).min()
     if miss < min(np.radians(4), 10 * angle_between(left, arms)):  # Hips and shoulders that agree are no accident.
-        left = _AXES[(_AXES @ left).argmax()]
+        left = AXES[(AXES @ left).argmax()]
     if angle_between(left, arms) > np.radians(1):
         left = left - up * dot(left, up)
     return frame(left, cross(up, left)).T
+
+
+def _up(whole: Array, spine: Array, legs: Array, up_hint: Array) -> Array:
+    """From the lines of the body. A stooping creature is upright by its legs, and a seated figure by its spine."""
+    choices = np.concatenate([AXES, [up_hint]])
+    straight = angle_between(spine, legs) < _STRAIGHT_BODY
+    misses = angle_between(choices[:, None], np.array([whole, spine, legs])).min(1)
+    misses[-1] += _AXIS_BONUS
+    near = misses < (_LEANING if straight else _STOOPING)
+    if near.any() and not straight:
+        return choices[np.where(near, angle_between(choices, up_hint) + misses, np.inf).argmin()]
+    if near.any():
+        return choices[misses.argmin()]
+    return whole if angle_between(whole, spine) < np.radians(15) else spine
 
 
 def rest_turns(skeleton: Skeleton, hinges: dict[str, Array]) -> Array:
@@ -104,14 +130,22 @@ def _hand(skeleton: Skeleton, side: str, outward: Array, forearm: Array) -> Arra
 
 
 def _toes(skeleton: Skeleton, side: str) -> Array:
-    """The way a foot points, or forward where nothing shows it."""
-    ankle, flesh = skeleton.joints[INDEX[f"foot.{side}"]], skeleton.flesh(f"foot.{side}")
+    """The way a foot points: to its toes, else to its flesh. Forward where nothing shows it."""
+    foot = skeleton.bones.get(f"foot.{side}")
+    below = skeleton.tree.children[foot] if foot is not None else []
+    ankle = skeleton.joints[INDEX[f"foot.{side}"]]
+    ahead = [
+        bone for bone in below if angle_between((skeleton.armature.heads[bone] - ankle) * (1, 1, 0), FORWARD) < _SPLAYED
+    ]
+    skin = skeleton.armature.skin
     if f"toe.{side}" in skeleton.bones:
         toes = skeleton.position(f"toe.{side}") - ankle
-    elif f"foot.{side}" in skeleton.bones and (below := skeleton.tree.children[skeleton.bones[f"foot.{side}"]]):
-        toes = skeleton.armature.heads[below].mean(0) - ankle
-    else:
+    elif ahead:
+        toes = skeleton.armature.heads[ahead].mean(0) - ankle
+    else:  # The foot's own flesh, for that of a heel bone may lie to one side.
+        flesh = skin.points[skin.bones[:, 0] == foot]
         toes = flesh.mean(0) - ankle if len(flesh) else FORWARD
+        toes = toes if angle_between(toes * (1, 1, 0), FORWARD) < _SPLAYED else FORWARD
     return toes if length(toes[:2]) > 0.35 * length(toes) else FORWARD
 
 

@@ -9,20 +9,13 @@ from ..body.body import CANONICAL
 from ..body.rotations import Array, dot, length, unit
 from ..body.skeleton import INDEX, PARENTS, ROLES, SIDES
 from ..errors import PosewrightError
+from .anatomy import anatomy
 from .armature import Armature
-from .mapper import FINGER_ROLES, MAP_ROLES, BoneMap
-from .tree import Tree, along_segments, anatomy
+from .roles import LIMBS, MAP_ROLES, PARENT_ROLES, REQUIRED, BoneMap, regrown
+from .tree import Tree, along_segments, hierarchy
 
-REQUIRED = ("hips", "upper_arm.L", "upper_arm.R", "thigh.L", "thigh.R")
-_PARENT_ROLES = {role: ROLES[parent] for role, parent in zip(ROLES[1:], PARENTS[1:], strict=True)} | {
-    role: f"hand.{role[-1]}" for role in FINGER_ROLES
-}
-LIMBS = [
-    tuple(f"{part}.{side}" for part in parts)
-    for parts in (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
-    for side in SIDES
-]
-"""The upper, lower and end role of each arm and leg."""
+_ON_THE_BODY = 0.1
+"""Of the armature's size. A skinned bone this near to one of the body's is a part of it, whatever it hangs from."""
 
 
 class Skeleton:
@@ -31,7 +24,7 @@ class Skeleton:
         self.armature = armature
         self.bones = {role: armature.index[bone_map[role]] for role in MAP_ROLES if role in bone_map}
         """The first bone of each role that the rig has."""
-        self.tree = self._regrown(anatomy(armature))
+        self.tree = self._with_strays(regrown(anatomy(armature), self.bones))
 
     def moved(self, armature: Armature) -> "Skeleton":
         """The same skeleton on a rigidly moved copy of its armature."""
@@ -43,14 +36,9 @@ class Skeleton:
     def position(self, role: str) -> Array:
         return self.armature.heads[self.bones[role]]
 
-    def parent_role(self, role: str) -> str:
-        """The nearest role above that the rig has."""
-        role = _PARENT_ROLES[role]
-        return role if role in self.bones else self.parent_role(role)
-
     def chain(self, role: str) -> list[int]:
         """The bones in series from a role's first bone up to the next role's."""
-        after = next((child for child in ROLES[INDEX[role] + 1 :][:1] if _PARENT_ROLES[child] == role), "")
+        after = next((child for child in ROLES[INDEX[role] + 1 :][:1] if PARENT_ROLES[child] == role), "")
         if role not in self.bones or after not in self.bones:
             return [self.bones[role]] if role in self.bones else []
         return self.tree.between(self.bones[role], self.bones[after])[:-1]
@@ -125,19 +113,16 @@ class Skeleton:
         extent = (self.armature.heads[children[0]] if children else self.armature.tails[bone]) - self.position(role)
         return extent / 0.8
 
-    def _regrown(self, tree: Tree) -> Tree:
-        """The tree with every role below the role above it, and no other role in between."""
+    def _with_strays(self, tree: Tree) -> Tree:
+        """The tree with the flesh that the rig hangs beside the hips, and would leave behind: a tail, or a boot."""
+        armature = self.armature
+        body = tree.below(self.bones["hips"])
+        strays = {bone for bone in tree.order if armature.skinned[bone]} - {*body, *hierarchy(armature).above(body[0])}
         parents = dict(tree.parents)
-        firsts = set(self.bones.values())
-        parents[self.bones["hips"]] = -1
-        for role, bone in list(self.bones.items())[1:]:
-            wanted = self.bones[self.parent_role(role)]
-            nearest = parents.get(bone, -1)
-            while nearest >= 0 and nearest not in firsts:
-                nearest = parents[nearest]
-            if nearest != wanted:  # A Biped's thighs hang from its spine, and its clavicles from its neck.
-                below_neck = role.split(".")[0] in ("shoulder", "upper_arm") and nearest == self.bones.get("neck")
-                parents[bone] = parents[nearest] if below_neck else wanted
+        for bone in (bone for bone in strays if strays.isdisjoint(tree.above(tree.parents[bone]))):
+            _, gaps = along_segments(armature.heads[bone], armature.heads[body], armature.tips[body])
+            if gaps.min() < _ON_THE_BODY * armature.size:
+                parents[bone] = body[gaps.argmin()]
         return Tree(parents)
 
 

@@ -3,28 +3,41 @@
 import numpy as np
 
 from ..body.pose import Pose
-from ..body.rotations import Array, angle_between, rotate, shortest_arc, unit
+from ..body.rotations import Array, angle_between, from_rotvec, rotate, shortest_arc, unit
 from ..body.skeleton import INDEX, LEFT, UP
 from .armature import Posture
 from .fit import Fit
-from .skeleton import LIMBS
+from .rest import AXES, angle_about
+from .roles import LIMBS
 
 _SEGMENTS = [INDEX[role] for limb in LIMBS for role in limb[:2]]
 _ALONG = np.repeat([LEFT, UP], 4, axis=0)
+_LEVEL = np.radians(1)
+_NEARLY_SQUARE = np.radians(25)
+_UPRIGHT = np.radians(35)
+_LYING = np.radians(60)
 
 
-def rests_lying(fit: Fit, world: Array) -> bool:
-    return bool(angle_between(world[:3, :3] @ fit.axes[2], UP) > np.radians(60))
+def rests_askew(fit: Fit, world: Array) -> bool:
+    """Whether the rest pose lies down, or leans within its armature. An object that leans is meant to."""
+    tilt = angle_between(world[:3, :3] @ fit.axes[2], UP)
+    return bool(tilt > _LYING or (tilt > _LEVEL and _leans(fit)))
+
+
+def _leans(fit: Fit) -> bool:
+    return bool(np.abs(fit.axes[2]).max() < np.cos(_LEVEL))
 
 
 def stand_up(fit: Fit, world: Array, posture: Posture) -> Array:
-    """For a rig that rests lying down but is posed upright, the 4x4 motion that stands its rest pose up there."""
+    """The 4x4 motion that stands such a rest pose up where the character is now. One that is posed lying stays so."""
     bones, motion = fit.skeleton.bones, np.eye(4)
     up = unit(np.linalg.solve(world[:3, :3], UP))
     hips = posture.turns[bones["hips"]]
-    if angle_between(hips @ fit.axes[2], up) > np.radians(35):
+    upright = angle_between(hips @ fit.axes[2], up) < _UPRIGHT
+    if not (upright or _leans(fit)):
         return motion
-    motion[:3, :3] = shortest_arc(hips @ fit.axes[2], up) @ hips
+    hips = hips if upright else np.eye(3)
+    motion[:3, :3] = _squared(shortest_arc(hips @ fit.axes[2], up) @ hips, fit.axes[0], up)
     ankle = min((bones.get(end, bones[upper]) for upper, _, end in LIMBS[2:]), key=lambda b: posture.heads[b] @ up)
     floor = posture.heads[ankle] @ up - fit.skeleton.armature.heads[ankle, 2]
     middle = posture.heads[bones["hips"]]
@@ -32,9 +45,11 @@ def stand_up(fit: Fit, world: Array, posture: Posture) -> Array:
     return motion
 
 
-def rotation_of(matrix: Array) -> Array:
-    left, _, right = np.linalg.svd(matrix)
-    return left @ right
+def _squared(turn: Array, left: Array, up: Array) -> Array:
+    """People face a character along an axis, whatever its hips do in the pose that it was saved in."""
+    axis = AXES[(AXES @ turn @ left).argmax()]
+    miss = angle_about(up, turn @ left, axis)
+    return from_rotvec(up * miss) @ turn if abs(miss) < _NEARLY_SQUARE else turn
 
 
 def stretched(pose: Pose, stretch: Array, scale: float) -> Pose:

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from posewright.benchmarks.rigs import errors
+from posewright.benchmarks.rig_measures import errors
 from posewright.core.body.pose import Pose
 
 from ...core.rigs.conventions import random_pose
@@ -12,8 +12,8 @@ from ...core.rigs.conventions import random_pose
 MODES = ("QUATERNION", "XYZ", "ZXY", "YXZ", "AXIS_ANGLE")
 
 
-def build(rig, rng=None, name="Hero", mesh=True):
-    """With a generator, the rolls, rotation modes and rules of inheritance are random."""
+def build(rig, rng=None, name="Hero", mesh=True, inherit=False):
+    """With a generator, the rolls, rotation modes and rules of inheritance are random, unless all `inherit`."""
     armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     bpy.context.scene.collection.objects.link(armature)
     bpy.context.view_layer.objects.active = armature
@@ -24,7 +24,7 @@ def build(rig, rng=None, name="Hero", mesh=True):
         if rng:
             bone.roll, bone.use_inherit_rotation, bone.use_local_location = (
                 rng.uniform(-3, 3),
-                *(rng.random(2) > 0.2).tolist(),
+                *((rng.random(2) > 0.2) | inherit).tolist(),
             )
     bpy.ops.object.mode_set(mode="OBJECT")
     for bone in armature.pose.bones if rng else ():

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from posewright.benchmarks.rigs import errors
+from posewright.benchmarks.rig_measures import errors
 from posewright.blender_addon import keys
 from posewright.blender_addon.rig import Character, study, writing
 from posewright.blender_addon.rig.objects import meshes_of

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from posewright.benchmarks.rigs import (
+from posewright.benchmarks.rig_measures import (
     RIGIFY_MODES,
     counting_updates,
     errors,
@@ -11,9 +11,9 @@ from posewright.benchmarks.rigs import (
     rigify_map,
     switch_rigify,
 )
-from posewright.blender_addon.rig import Character, probing, study
+from posewright.blender_addon.rig import Character, study
 from posewright.core.errors import PosewrightError
-from posewright.core.rigs.skeleton import LIMBS
+from posewright.core.rigs.roles import LIMBS
 
 from ...core.rigs import conventions
 from .building import assert_takes_poses, build, channels, poses_for, sacred, world_heads
@@ -31,7 +31,7 @@ def rigify_file(tmp_path_factory):
 @pytest.fixture
 def rigify(rigify_file, monkeypatch):
     bpy.ops.wm.open_mainfile(filepath=rigify_file)
-    monkeypatch.delattr(probing, "_Probe")  # What was found is kept in the file.
+    monkeypatch.delattr(study, "best_reading")  # What was found is kept in the file.
     return bpy.data.objects["rig"]
 
 
@@ -80,7 +80,8 @@ def test_a_selected_ik_hand_reaches_from_where_the_shoulder_is(rigify):
     np.testing.assert_allclose(wrist - shoulder, joints[8] - joints[6], atol=0.003)
 
 
-def test_the_metarig_is_posed_directly(rigify):
+def test_the_metarig_is_posed_directly(rigify_file):
+    bpy.ops.wm.open_mainfile(filepath=rigify_file)
     metarig = bpy.data.objects["metarig"]
     assert_takes_poses(Character.of(metarig), {role: role for role in rigify_map()})
 

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from posewright.benchmarks.rigs import listed, load
+from posewright.benchmarks.rig_measures import listed, load
 from posewright.blender_addon import keys
 from posewright.blender_addon.rig import Character
 from posewright.blender_addon.rig.objects import meshes_of
@@ -63,7 +63,7 @@ def test_a_real_rig_is_mapped_and_posed_and_nothing_else_changes(shared, name):
 def test_an_animal_is_refused_with_the_reason_and_nothing_changes(shared, name):
     armature = load(shared / "rigs" / name)
     before = sacred(armature), channels(armature), list(armature.keys()), armature.data.pose_position
-    with pytest.raises(PosewrightError, match="its spine lies across its legs"):
+    with pytest.raises(PosewrightError, match="as an animal"):
         Character.of(armature)
     assert (sacred(armature), channels(armature), list(armature.keys()), armature.data.pose_position) == before
 

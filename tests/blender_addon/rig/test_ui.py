@@ -11,8 +11,7 @@ from posewright.blender_addon.panels.rig import status
 from posewright.blender_addon.rig import Character
 from posewright.blender_addon.rig.record import Record, read_preset
 from posewright.core.errors import PosewrightError
-from posewright.core.rigs.mapper import MAP_ROLES
-from posewright.core.rigs.skeleton import REQUIRED
+from posewright.core.rigs.roles import MAP_ROLES, REQUIRED
 
 from ...core.rigs import conventions
 from .building import assert_takes_poses, build

@@ -8,7 +8,7 @@ from posewright.core.errors import PosewrightError
 from posewright.core.rigs.clavicles import follow_arms
 from posewright.core.rigs.fit import Fit
 from posewright.core.rigs.placing import Placer
-from posewright.core.rigs.skeleton import LIMBS
+from posewright.core.rigs.roles import LIMBS
 
 from . import conventions
 from .conventions import CONVENTIONS, fitted, random_pose, remodelled, renamed, reproportioned, warped

@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 import pytest
 
-from posewright.benchmarks.rigs import load
+from posewright.benchmarks.rig_measures import load
 from posewright.benchmarks.transfer.mesh import Skin, Snapshot
 from posewright.blender_addon.mannequin import Proportions, add_mannequin
 from posewright.blender_addon.rig import Character
