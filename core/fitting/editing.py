@@ -24,6 +24,8 @@ _ARMS = mask_of(sided(*ARM))
 _PAST_LIMITS_IN_A_GLANCE = edits.GLANCING | mask_of(sided("shoulder"))
 _STEPS = 20
 _PINNED_STEPS = 60
+_PINNED_TOLERANCE = 0.1
+"""Slacks. What a pin misses adds up over the poses that it is held through."""
 
 
 def edit(draft: Draft, brief: Brief) -> Pose:
@@ -75,7 +77,8 @@ def _restored(
     if brief.options.pins:  # which may have put the base into the floor
         terms = replace(terms, floor=Floor.under(surface, frames_of(brief.present, brief.body)))
     frames = frames_of(start, brief.body)
-    is_off = rules_at(terms.all, frames).errors(frames).max(1, initial=0) > 1
+    worst_errors = rules_at(terms.all, frames).errors(frames).max(1, initial=0)
+    is_off = worst_errors > (_PINNED_TOLERANCE if brief.pins else 1)
     if not is_off.any():
         return start
     steps = _PINNED_STEPS if brief.pins else _STEPS
