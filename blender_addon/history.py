@@ -55,6 +55,13 @@ def remember(settings: bpy.types.PropertyGroup, generated: Generated, frame: int
     settings.history_index = index or 0
 
 
+def latest(settings: bpy.types.PropertyGroup) -> Generated | None:
+    """The pose that a follow-up comes after, unless there is none that can be read."""
+    with suppress(PosewrightError):
+        return settings.latest.load()
+    return None
+
+
 def stored(settings: bpy.types.PropertyGroup, index: int, variation: bool) -> Generated:
     records, name = (settings.variations, "variations") if variation else (settings.history, "history")
     if index >= len(records):

@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from . import limits
 from .formats.prompt_list import Row
-from .jobs import Generate
+from .jobs import Generate, Revision
+from .perception.direction.prompts import is_follow_up
 from .request import DEVICES, ENGINES, Options, Request, draws
 from .scene import Scene
 
@@ -38,6 +40,7 @@ class Batch:
         limits.within("number of poses", len(self.rows) * self.count, 1, limits.POSES)
         limits.within("number of shards", self.shard[1], 1, limits.POSES)
         limits.within("shard", self.shard[0], 1, self.shard[1])
+        object.__setattr__(self, "rows", list(map(self._checked, self.rows)))
 
     def share(self, items: Sequence[_T]) -> Sequence[_T]:
         """This shard's run of the items. The shards, one after another, are the whole."""
@@ -49,8 +52,36 @@ class Batch:
 
     def request(self, rows: Sequence[Row], scene: Scene | None = None, options: Options | None = None) -> Request:
         """`count` poses for each of the rows."""
-        jobs = [job for row in rows for job in draws(row.prompt, self.seed_of(row), self.count, self.candidates)]
+        jobs = [job for row in rows for job in self._jobs(row)]
         return Request(jobs, self.engine, scene, options or Options(), self.model, self.device)
+
+    def _jobs(self, row: Row) -> Sequence[Generate | Revision]:
+        own = draws(row.prompt, self.seed_of(row), self.count, self.candidates)
+        if row.number not in self._earlier:
+            return own
+        earlier = self._earlier[row.number]
+        return list(map(Revision.of, self._jobs(earlier[-1]) if earlier else [None] * self.count, own))
+
+    @cached_property
+    def _earlier(self) -> dict[int, tuple[Row, ...]]:
+        """For the number of each follow-up, the rows that lead to it: those before it for the same armature."""
+        earlier: dict[int, tuple[Row, ...]] = {}
+        chains: dict[str, tuple[Row, ...]] = {}
+        for row in self.rows:
+            if is_follow_up(row.prompt) if row.follow_up is None else row.follow_up:
+                earlier[row.number] = chains.get(row.armature, ())
+            chains[row.armature] = (*earlier.get(row.number, ())[: limits.FOLLOW_UPS], row)
+        return earlier
+
+    def _checked(self, row: Row) -> Row:
+        earlier = self._earlier.get(row.number, ())
+        if row.error or not earlier:
+            return row
+        if bad := next((each for each in earlier if each.error), None):
+            return replace(row, error=f"It follows up row {bad.number}, which cannot be used.")
+        if sum(each.number in self._earlier for each in earlier) >= limits.FOLLOW_UPS:
+            return replace(row, error=f"More than {limits.FOLLOW_UPS} follow-ups in a row are past the limit.")
+        return row
 
 
 class Progress:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from .body.pose import Pose
 from .body.rotations import Array
 from .body.skeleton import RELAXED, HandShapes
+from .notes import Notes
 
 
 @dataclass(frozen=True)
@@ -37,3 +38,5 @@ class Generated:
     """(17, 3) x, y and confidence in the 64-pixel heatmap, from the keypoints engine only."""
     uses: tuple[Use, ...] = ()
     """In the prompt's order."""
+    notes: Notes = ()
+    """What the prompt asked for beyond facts, and what a follow-up such as "more" repeats."""

@@ -28,12 +28,34 @@ class Generate:
         object.__setattr__(self, "prompt", limits.clean_prompt(self.prompt))
 
 
+@dataclass(frozen=True)
+class Revision:
+    """A pose for a prompt, after follow-ups. It holds them all, so that it too depends on no other job."""
+
+    first: Generate | None
+    """None starts from the present pose."""
+    follow_ups: tuple[Generate, ...]
+
+    def __post_init__(self) -> None:
+        limits.within("number of follow-ups in a row", len(self.follow_ups), 1, limits.FOLLOW_UPS)
+
+    @classmethod
+    def of(cls, earlier: "Generate | Revision | None", follow_up: Generate) -> "Revision":
+        if isinstance(earlier, Revision):
+            return cls(earlier.first, (*earlier.follow_ups, follow_up))
+        return cls(earlier, (follow_up,))
+
+    @property
+    def prompt(self) -> str:
+        return self.follow_ups[-1].prompt
+
+
 @dataclass(frozen=True, eq=False)
 class Inbetween:
     """A pose between those of two prompts."""
 
-    first: Generate
-    last: Generate
+    first: Generate | Revision
+    last: Generate | Revision
     progress: float
     """From 0 at the first to 1 at the last."""
 
@@ -50,6 +72,8 @@ class FollowUp:
     """Only what a prompt names, or what a made pose changes. The rest of the present pose stays."""
 
     change: Generate | Apply
+    after: Generated | None = None
+    """The last pose, whose prompt says what "higher" or "more" is about. Without it the present pose has to."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +109,8 @@ class Variations:
     of: Generate
     count: int
     follow_up: bool = False
+    after: Generated | None = None
+    """As for a `FollowUp`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +121,7 @@ class MoreLike:
     count: int
 
 
-Job = Generate | Inbetween | Apply | FollowUp | Lift | Edit | Retarget | Variations | MoreLike
+Job = Generate | Revision | Inbetween | Apply | FollowUp | Lift | Edit | Retarget | Variations | MoreLike
 
 
 def count_of(job: Job) -> int:

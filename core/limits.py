@@ -10,6 +10,8 @@ COUNT = 1_000
 """Poses for one prompt."""
 CANDIDATES = 64
 """Samples that one pose is the best of."""
+FOLLOW_UPS = 50
+"""Follow-ups in a row, in a list or a sequence."""
 POSES = 200_000
 """Poses in one request or file."""
 SHEET = 2_500

@@ -27,7 +27,7 @@ FORBIDDEN = {
 LAYERS = {
     "core": (
         *("errors", "gradual", "limits", "body", "solver", "contacts", "intent"),
-        *("generated", "scene", "jobs", "request"),
+        *("notes", "generated", "scene", "jobs", "request"),
         *("networks", "runtime", "rigs", "formats"),
         *("perception", "papers", "generators", "fitting", "pipeline", "worker", "batch"),
     ),

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from ...core import jobs, limits
 from ...core.errors import PosewrightError
 from ...core.formats import keypoint_file, pose_file
+from ...core.perception.direction.prompts import is_follow_up
 from ...core.request import ENGINES, FINGERS_SWITCH
 from .. import history
 from ..settings.layouts import draw_acting, draw_limits, in_two_columns
@@ -52,7 +53,9 @@ class Generate(Prompted, FollowUp, OnePose):
 
     def job(self) -> jobs.Job:
         draw = jobs.Generate(self.prompt, self.seed, candidates=self.candidates)
-        return jobs.FollowUp(draw) if self.follow_up else draw
+        if self.follow_up or is_follow_up(draw.prompt):
+            return jobs.FollowUp(draw, history.latest(bpy.context.scene.posewright))
+        return draw
 
     def steps(self) -> Steps:
         yield from super().steps()

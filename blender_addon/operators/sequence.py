@@ -10,7 +10,8 @@ from typing import Any
 import bpy
 
 from ...core.errors import PosewrightError
-from ...core.jobs import Generate, Inbetween
+from ...core.jobs import Generate, Inbetween, Revision
+from ...core.perception.direction.prompts import has_notes, is_follow_up
 from ...core.request import Result
 from ...core.scene import Moment
 from .. import history, keys
@@ -22,7 +23,7 @@ from ..settings.properties import Sampling, Sequencing
 from ..tasks import Steps, to_the_end
 from .base import PosingOperator, active_identity
 
-Timeline = dict[int, Generate | Inbetween]
+Timeline = dict[int, Generate | Revision | Inbetween]
 
 
 def marker_prompts(scene: bpy.types.Scene) -> list[tuple[int, str]]:
@@ -33,12 +34,14 @@ def marker_prompts(scene: bpy.types.Scene) -> list[tuple[int, str]]:
 
 def timeline(prompts: list[tuple[int, str]], seed: int, inbetweens: int) -> Timeline:
     """The job for each frame, in order."""
-    poses: dict[int, Generate] = {}
+    poses: dict[int, Generate | Revision] = {}
     for frame, prompt in sorted(prompts):
         if frame in poses:
             raise PosewrightError(f"Frame {frame} has two prompts: move one of them.")
         try:
-            poses[frame] = Generate(prompt, seed)
+            draw = Generate(prompt, seed)
+            before = next(reversed(poses.values()), None)
+            poses[frame] = Revision.of(before, draw) if is_follow_up(draw.prompt) else draw
         except PosewrightError as error:
             raise PosewrightError(f"Frame {frame}: {error}") from error
     jobs: Timeline = dict(poses)
@@ -106,9 +109,18 @@ class Keying(PosingOperator):
         return keyframes, bones
 
 
+def _anchored(moments: list[Moment], wanted: Timeline) -> list[Moment]:
+    """A follow-up stands where the pose before it does, and not where the keys of an earlier take have turned it."""
+    anchored = moments[:1]
+    for moment, job in zip(moments[1:], list(wanted.values())[1:], strict=False):
+        follows = has_notes(job) and not isinstance(job, Generate)
+        anchored.append(replace(anchored[-1], look_at=moment.look_at) if follows else moment)
+    return anchored
+
+
 def _labelled(keyframes: list[Keyframe], wanted: Timeline) -> list[Keyframe]:
     """Key poses with their prompts, and breakdowns with the key poses around them."""
-    key_frames = [frame for frame, job in wanted.items() if isinstance(job, Generate)]
+    key_frames = [frame for frame, job in wanted.items() if not isinstance(job, Inbetween)]
     labelled = []
     for keyframe, (frame, job) in zip(keyframes, wanted.items(), strict=True):
         if isinstance(job, Inbetween):
@@ -130,10 +142,10 @@ class Sequence(Sampling, Sequencing, Keying):
         identity = active_identity()
         moments = yield from self.moments_at(identity, wanted)
         posing = yield from self.posing(identity)
-        results = yield posing.request(list(wanted.values()), self.engine, moments)
+        results = yield posing.request(list(wanted.values()), self.engine, _anchored(moments, wanted))
         poses = dict(zip(wanted, results, strict=True))
         yield from self.key_poses(identity, poses, wanted)
-        for frame in (frame for frame, job in wanted.items() if isinstance(job, Generate)):
+        for frame in (frame for frame, job in wanted.items() if not isinstance(job, Inbetween)):
             history.remember(bpy.context.scene.posewright, poses[frame].generated, frame)
             self.warn(*(f"Frame {frame}: {warning}" for warning in poses[frame].generated.warnings))
 

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, IntProperty
 
 from ...core import jobs
+from ...core.perception.direction.prompts import is_follow_up
 from ...core.request import Request, Result
 from .. import history, preferences
 from ..settings.properties import FRESH, Count, FollowUp, Prompted
@@ -32,7 +33,9 @@ class Variations(Prompted, FollowUp, Count, PosingOperator):
         return "Make another set, with the next seed" if properties.is_property_set("seed") else cls.__doc__ or ""
 
     def steps(self) -> Steps:
-        job = jobs.Variations(jobs.Generate(self.prompt, self.seed), self.count, self.follow_up)
+        draw = jobs.Generate(self.prompt, self.seed)
+        follow_up = self.follow_up or is_follow_up(draw.prompt)
+        job = jobs.Variations(draw, self.count, follow_up, history.latest(bpy.context.scene.posewright))
         posing = yield from self.posing(active_identity())
         _show((yield posing.request([job], self.engine)))
         if self.options.is_invoke:

@@ -38,12 +38,14 @@ class Stance:
 
     def to_scene(self, pose: Pose) -> Pose:
         """A pose that was made at the origin, facing forward, moved here."""
-        turn = from_rotvec(self.heading * UP)
-        return Pose(turn @ pose.rotations, rotate(turn, pose.root) + self.position)
+        return Pose(from_rotvec(self.heading * UP) @ pose.rotations, self.points_to_scene(pose.root))
 
     def to_local(self, pose: Pose) -> Pose:
         """The reverse of `to_scene`."""
         return Pose(from_rotvec(-self.heading * UP) @ pose.rotations, self.points_to_local(pose.root))
+
+    def points_to_scene(self, points: Array) -> Array:
+        return rotate(from_rotvec(self.heading * UP), points) + self.position
 
     def points_to_local(self, points: Array) -> Array:
         return rotate(from_rotvec(-self.heading * UP), points - self.position)

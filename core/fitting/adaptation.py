@@ -66,8 +66,11 @@ def adapt(
     if runtime:
         poses = proposed(poses, source, brief.body, runtime)
     poses = with_same_directions(poses, source, surface, [each.support for each in contacts])
-    seats = [seat if each.support.seated and brief.changing[n, 0] else None for n, each in enumerate(contacts)]
-    if seat is not None:
+    seats = [
+        (original.seat or seat) if each.support.seated and brief.changing[n, 0] else None
+        for n, (original, each) in enumerate(zip(originals, contacts, strict=True))
+    ]
+    if any(each is not None for each in seats):
         poses, contacts = _lifted_to_seats(poses, contacts, seats, surface)
     start = brief.present.merged(poses, brief.changing)
 

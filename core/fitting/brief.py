@@ -1,7 +1,7 @@
 """What a batch of fits has to respect, and the poses on their way through it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..body.body import Body
@@ -52,6 +52,8 @@ class Draft:
     surface: Surface
     """With the shapes that the hands will have."""
     hints: Sequence[Hints]
+    warnings: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    """By the index of the pose."""
 
 
 def movable(options: Options) -> Array:

@@ -8,23 +8,28 @@ import numpy as np
 from ..body.body import CANONICAL, Body
 from ..body.pose import Pose
 from ..body.rotations import Array, length
-from ..body.skeleton import roles_in
+from ..body.skeleton import INDEX, ROLES, SIDES, mask_of, roles_in
 from ..contacts.support import Hints
 from ..contacts.surface import Surface
+from ..notes import Notes
 from ..request import FINGERS_SWITCH, HandChoices, Options
 from ..runtime import Runtime
 from ..scene import Scene
 from .adaptation import adapt
 from .brief import Brief, Draft, movable
 from .copying import copy
+from .directing.director import Director
+from .directing.drafts import directed, fingers_after
 from .editing import edit
-from .edits import differing
+from .edits import blended, differing
 from .hands import first_of, surface_with
 from .originals import Original
 from .situation import Situation
 
 _STILL = 1e-3
 """Radians, or legs' lengths: a bone that changes less has not moved."""
+_SAME_SPOT = 0.01
+"""Legs' lengths."""
 _SUNK = 0.05
 """Legs' lengths below the floor that draw a warning."""
 _THROUGH_THE_FLOOR = "With the parts that have to stay, this pose goes through the floor."
@@ -38,6 +43,8 @@ class Fit:
     hands: HandChoices
     moved: tuple[str, ...]
     warnings: tuple[str, ...]
+    unedited: Pose
+    """Before the edits, as seen from the character's stance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +73,28 @@ class Fitter:
             changing &= [differing(situation.canonical, original.pose, source) for situation, original in pairs]
         brief = Brief(self.scene.body, self.options, situations, changing)
         if self.options.adapt:
-            return _finish(adapt(originals, source, brief, self.scene.seat, self.runtime, consecutive), brief)
-        return _finish(copy(originals, source, brief), brief)
+            draft = adapt(originals, source, brief, self.scene.seat, self.runtime, consecutive)
+        else:
+            draft = copy(originals, source, brief)
+        return _finish(*directed(draft, brief, originals))
+
+    def direct(self, notes: Notes, situation: Situation) -> Fit:
+        """The present pose, after notes."""
+        originals = self._sided([Original(situation.pose, (None, None), notes=notes)])
+        brief = Brief(self.scene.body, self.options, [situation], mask_of(())[None])
+        hands = [first_of(self.options.hands, fingers_after(originals[0].notes, situation.hands))]
+        draft = Draft(brief.present, hands, surface_with(hands, brief.body, brief), [Hints()])
+        return _finish(*directed(draft, brief, originals))[0]
+
+    def between(self, situation: Situation, last: Pose, progress: float) -> Pose:
+        """Part of the way from the present pose to one in the scene's space. A foot that both share stays planted."""
+        body = self.scene.body
+        first, last = situation.pose, situation.stance.to_local(last)
+        surface = Surface(body, [situation.hands])
+        apart = length(first.joints(body) - last.joints(body))
+        shared = [side for side in SIDES if apart[INDEX[f"foot.{side}"]] < _SAME_SPOT * body.leg_length]
+        pose = blended(first[None], last[None], progress, surface)[0]
+        return situation.stance.to_scene(Director(situation, surface, mask_of(ROLES)).replant(pose, first, shared))
 
     def edit(self, situations: Sequence[Situation]) -> list[Fit]:
         """The present poses. Mirrored fingers are for the rig to swap, since only it knows them exactly."""
@@ -93,7 +120,8 @@ def _finish(draft: Draft, brief: Brief) -> list[Fit]:
             pose=situation.stance.to_scene(poses[n]),
             hands=draft.hands[n] if brief.options.blend >= FINGERS_SWITCH else (None, None),
             moved=roles_in(moved[n]),
-            warnings=(_THROUGH_THE_FLOOR,) if is_sunk[n] else (),
+            warnings=(*draft.warnings.get(n, ()), *([_THROUGH_THE_FLOOR] if is_sunk[n] else [])),
+            unedited=draft.poses[n],
         )
         for n, situation in enumerate(brief.situations)
     ]

@@ -18,8 +18,7 @@ def first_of(preferred: HandChoices, others: HandChoices) -> HandChoices:
 
 def surface_with(hands: Sequence[HandChoices], body: Body, brief: Brief) -> Surface:
     """A hand without a choice has the shape that the character's has now."""
-    present = [situation.hands for situation in brief.situations]
-    return Surface(body, [(new[0] or old[0], new[1] or old[1]) for new, old in zip(hands, present, strict=True)])
+    return Surface(body, [situation.hands_after(new) for new, situation in zip(hands, brief.situations, strict=True)])
 
 
 def flat_where_resting(hands: HandChoices, resting: Array, brief: Brief, index: int) -> HandChoices:

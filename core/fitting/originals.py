@@ -1,25 +1,29 @@
 """Poses before they are fitted: each on the body that it was made for, with what is known of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..body.body import CANONICAL
 from ..body.pose import Pose
-from ..body.skeleton import SIDES
+from ..body.skeleton import SIDES, other_side
 from ..body.stance import Stance
 from ..generated import Generated
+from ..generators.scope import support_of
 from ..intent.facts.measuring import misses
-from ..intent.facts.sets import by_slot, mirrored
+from ..intent.facts.sets import by_slot, mirrored, support_in
 from ..intent.facts.table import Facts, Trait, known_facts
 from ..intent.intent import Intent
 from ..intent.settle import settle
 from ..jobs import Retarget
+from ..notes import Notes, Unit
 from ..request import HandChoices
 from .situation import stance_for
 
 _CLOSING_STEPS = 8
+_USUAL_STANCES = ("together", "hip_width", "apart")
+"""A named pose brings one along without being about it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,10 @@ class Original:
     hands: HandChoices
     """None for fingers that it says nothing about."""
     facts: Facts = ()
+    notes: Notes = ()
+    """To carry out once it is on the character."""
+    planted: tuple[str, ...] = ()
+    """The sides whose feet stay where the character has them, if it stands on them."""
 
     @classmethod
     def of(cls, generated: Generated, follow_up: bool = False) -> "Original":
@@ -37,10 +45,33 @@ class Original:
             None if follow_up and shape == "relaxed" and f"fingers.{side}" not in by_slot(facts) else shape
             for side, shape in zip(SIDES, generated.hands, strict=True)
         )
-        return cls(generated.pose, (left, right), facts)
+        # Numbers are met anew on each body, and a facing counts from the character's own front.
+        notes = tuple(note for note in generated.notes if note.is_destination and note.unit is not Unit.STEPS)
+        is_turned = any(note.part == "body" for note in notes)
+        return cls(generated.pose.centred() if is_turned else generated.pose, (left, right), facts, notes)
+
+    @property
+    def seat(self) -> float | None:
+        """The height of the seat that it names."""
+        return next((note.amount for note in self.notes if note.part == "seat"), None)
+
+    def for_follow_up(self, present: Pose, named: Collection[str] = ()) -> "Original":
+        """Feet stay unless their leg is `named`, or the facts take a step or put the body on something else."""
+        support, before = support_in(self.facts), support_of(present)
+        if support is not before and not (support and all(Trait.ON_FEET in each.traits for each in (support, before))):
+            return self
+        of_feet = [each for each in self.facts if each.slot.part in ("thigh", "shin", "knee_at", "foot", "step")]
+        placed = [each for each in of_feet if each.value not in ("planted", "level")]
+        placed += [
+            each for each in self.facts if each.slot.name in ("feet", "knees") and each.value not in _USUAL_STANCES
+        ]
+        moved = {side for each in placed for side in each.slot.side or SIDES}
+        return replace(self, planted=tuple(side for side in SIDES if side not in moved and f"foot.{side}" not in named))
 
     def mirrored(self) -> "Original":
-        return Original(self.pose.mirrored(), self.hands[::-1], mirrored(self.facts))
+        notes = tuple(note.mirrored() for note in self.notes)
+        planted = tuple(other_side(f".{side}")[1:] for side in self.planted)
+        return Original(self.pose.mirrored(), self.hands[::-1], mirrored(self.facts), notes, planted)
 
 
 def with_contacts_closed(originals: Sequence[Original]) -> Pose:

@@ -7,6 +7,7 @@ from ..body.pose import Pose
 from ..body.rotations import Array, from_rotvec
 from ..body.skeleton import UP, HandShapes
 from ..body.stance import Stance
+from ..request import HandChoices
 from ..scene import Moment, Scene
 
 
@@ -32,6 +33,20 @@ class Situation:
             stretch=moment.stretch @ from_rotvec(stance.heading * UP),
             look_at=None if moment.look_at is None else stance.points_to_local(moment.look_at),
         )
+
+    @classmethod
+    def at_rest(cls, scene: Scene) -> "Situation":
+        rest = Pose.rest(scene.body)
+        return cls.of(scene, Moment(rest), Stance.of(rest).deliberate(scene.body))
+
+    def after(self, pose: Pose, hands: HandChoices) -> "Situation":
+        """Once the character has a pose, which is in the scene's space."""
+        look_at = None if self.look_at is None else self.stance.points_to_scene(self.look_at)
+        moment = Moment(pose, self.hands_after(hands), look_at=look_at)
+        return Situation.of(Scene(self.body, floor=self.stance.position[2]), moment, Stance.of(pose))
+
+    def hands_after(self, chosen: HandChoices) -> HandShapes:
+        return chosen[0] or self.hands[0], chosen[1] or self.hands[1]
 
     @property
     def canonical(self) -> Pose:

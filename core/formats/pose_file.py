@@ -14,6 +14,7 @@ from ..body.rotations import Array, from_quaternion, length, to_quaternion
 from ..body.skeleton import HAND_SHAPES, ROLES
 from ..errors import PosewrightError
 from ..generated import Generated, Use
+from ..notes import Note
 from .files import read_json, replacing
 
 FORMAT = 1
@@ -57,6 +58,8 @@ def to_entry(generated: Generated) -> dict[str, Any]:
         "joints": dict(zip(ROLES, _rounded(generated.pose.joints()), strict=True)),
         "rotations": dict(zip(ROLES, _rounded(to_quaternion(generated.pose.rotations)), strict=True)),
     }
+    if generated.notes:
+        entry["notes"] = [vars(note) for note in generated.notes]
     if generated.keypoints is not None:
         entry["keypoints"] = _rounded(generated.keypoints)
     return entry
@@ -86,7 +89,15 @@ def from_entry(entry: Any) -> Generated:
         warnings=_words(entry, "warnings"),
         keypoints=None if keypoints is None else _numbers(keypoints, (17, 3), "'keypoints'"),
         uses=tuple(map(_use, _field(entry, "uses", list))),
+        notes=tuple(map(_note, _field(entry, "notes", list))),
     )
+
+
+def _note(entry: Any) -> Note:
+    try:
+        return Note(**entry)
+    except (TypeError, ValueError) as error:
+        raise PosewrightError("'notes' must be a list of notes") from error
 
 
 def _use(entry: Any) -> Use:

@@ -12,7 +12,8 @@ from ..errors import PosewrightError
 from .csv_records import read_lines, records
 from .files import read_json
 
-COLUMNS = ("prompt", "frame", "seed", "name", "armature")
+COLUMNS = ("prompt", "frame", "seed", "name", "armature", "follow_up")
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _DELIMITERS = "\t,;|"
 _TITLE_LINES = 50
 """How far down a header is looked for."""
@@ -34,6 +35,8 @@ class Row:
     armature: str = ""
     error: str = ""
     """Why this row cannot be used. It does not stop the others."""
+    follow_up: bool | None = None
+    """Whether it changes the pose of the row before it. None leaves that to its words."""
 
 
 def read(path: Path) -> list[Row]:
@@ -51,7 +54,7 @@ def row(number: int, cells: Mapping[str, Any]) -> Row:
     text = {column: _text(cells.get(column)) for column in COLUMNS}
     try:
         for column in COLUMNS:
-            if isinstance(cells.get(column), dict | list | bool):
+            if isinstance(cells.get(column), dict | list if column == "follow_up" else dict | list | bool):
                 raise PosewrightError(f"The {column} must be a text or a number, not {text[column][:40]}.")
         return Row(
             number,
@@ -60,6 +63,7 @@ def row(number: int, cells: Mapping[str, Any]) -> Row:
             _whole("seed", text["seed"], 0, limits.SEED),
             limits.one_line(text["name"]),
             text["armature"].encode(errors="replace").decode(),
+            follow_up=_yes_or_no("follow_up", text["follow_up"]),
         )
     except PosewrightError as error:
         return _bad_row(number, text["prompt"], str(error))
@@ -140,11 +144,17 @@ def _by_column(item: dict[str, Any]) -> dict[str, Any]:
 
 
 def _column(heading: str) -> str:
-    return heading.strip().lower().removesuffix("s")
+    return heading.strip().lower().removesuffix("s").replace("-", "_").replace(" ", "_")
 
 
 def _text(value: Any) -> str:
     return "" if value is None else str(value).strip()
+
+
+def _yes_or_no(what: str, text: str) -> bool | None:
+    if text and text.lower() not in _ANSWERS:
+        raise PosewrightError(f"The {what} must be yes or no, not '{text[:40]}'.")
+    return _ANSWERS.get(text.lower())
 
 
 def _whole(what: str, text: str, low: int, high: int) -> int | None:

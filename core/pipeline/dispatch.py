@@ -7,8 +7,6 @@ from itertools import groupby
 from typing import Any
 
 from ..body.body import CANONICAL
-from ..body.pose import Pose
-from ..body.rotations import from_rotvec, to_rotvec
 from ..errors import PosewrightError
 from ..fitting import steadying
 from ..fitting.fitter import Fit, Fitter
@@ -17,10 +15,27 @@ from ..fitting.situation import Situation, stance_for
 from ..fitting.variations import least_alike
 from ..generated import Generated
 from ..generators.tasks import Fresh, Variation
-from ..jobs import Apply, Edit, FollowUp, Generate, Inbetween, Job, Lift, MoreLike, Retarget, Variations, count_of
+from ..jobs import (
+    Apply,
+    Edit,
+    FollowUp,
+    Generate,
+    Inbetween,
+    Job,
+    Lift,
+    MoreLike,
+    Retarget,
+    Revision,
+    Variations,
+    count_of,
+)
+from ..perception.direction.prompts import has_notes
 from ..request import ENGINES, Request, Result
 from ..scene import Scene
+from . import direction
+from .direction import Directing
 from .models import Models
+from .rounding import rounded, snapped
 from .tasks import task_for
 
 BATCH = {"cpu": 24, "cuda": 2048}
@@ -47,6 +62,7 @@ class Dispatch:
         self._options = request.options
         self._scene = request.scene or Scene(CANONICAL)
         self._fitter = Fitter(self._scene, request.options, models.runtime)
+        self._directing = Directing(lambda: models.engine(request.engine), self._fitter)
 
     def batches(self) -> Iterator[_Batch]:
         index = 0
@@ -76,16 +92,22 @@ class Dispatch:
                 yield partial(self._more_like, job)
             case Edit():
                 yield partial(self._edit, range(index, index + len(jobs)))
+            case FollowUp(change=Generate()):
+                yield partial(self._follow_up, jobs, index)
+            case Revision() | Inbetween() if has_notes(job):
+                yield partial(self._revise, jobs, index)
             case _:
                 yield partial(self._pose, jobs, index)
 
     def _pose(self, jobs: Sequence[Job], index: int) -> list[Result]:
         follow_up = isinstance(jobs[0], FollowUp)
         situations = self._situations(range(index, index + len(jobs)), follow_up)
-        made = _snapped(self._make(jobs, situations))
+        made = snapped(self._make(jobs, situations))
         if self._request.scene is None:
             return list(map(_unfitted, made))
         originals = [Original.of(generated, follow_up) for generated in made]
+        if follow_up:
+            originals = [each.for_follow_up(now.canonical) for each, now in zip(originals, situations, strict=True)]
         fits: list[Fit] = []
         for first in range(0, len(made), _FITTED_TOGETHER):
             some = slice(first, first + _FITTED_TOGETHER)
@@ -100,8 +122,19 @@ class Dispatch:
                 return [job.change.generated for job in jobs]
             case Lift():
                 return self._models.lifter().lift(jobs)
+            case Generate():
+                return self._directing.generate(jobs, situations)
         tasks = [task_for(job, now, self._options) for job, now in zip(jobs, situations, strict=True)]
         return self._models.engine(self._request.engine).generate(tasks)
+
+    def _follow_up(self, jobs: Sequence[Any], index: int) -> list[Result]:
+        situations = self._situations(range(index, index + len(jobs)), follow_up=True)
+        done = map(self._directing.follow_up, jobs, situations)
+        return [self._result(replace(made, pose=made.pose.centred()), fit, sparing=True) for made, fit in done]
+
+    def _revise(self, jobs: Sequence[Any], index: int) -> list[Result]:
+        done = map(self._directing.revised, jobs, self._situations(range(index, index + len(jobs))))
+        return [self._result(made, fit) for made, fit in done]
 
     def _edit(self, indices: range) -> list[Result]:
         situations = self._situations(indices)
@@ -125,18 +158,23 @@ class Dispatch:
     def _variations(self, job: Variations, index: int) -> list[Result]:
         (situation,) = self._situations(range(index, index + 1), job.follow_up)
         draws = [replace(job.of, sample=sample) for sample in range(job.count * _SURPLUS)]
-        tasks = [task_for(FollowUp(draw) if job.follow_up else draw, situation, self._options) for draw in draws]
-        made = _snapped(self._models.engine(self._request.engine).generate(tasks))
-        may_push = isinstance(tasks[0], Fresh)  # a push would move what has to stay
-        return list(map(_unfitted, least_alike(made, job.count, _APART if may_push else 0)))
+        if job.follow_up:
+            made = self._directing.takes([FollowUp(draw, job.after) for draw in draws], situation)
+        else:
+            made = self._directing.generate(draws, [situation] * len(draws))
+        is_whole = not job.follow_up and isinstance(task_for(job.of, situation, self._options), Fresh)
+        may_push = is_whole and not made[0].notes  # a push would move what has to stay
+        return list(map(_unfitted, least_alike(snapped(made), job.count, _APART if may_push else 0)))
 
     def _more_like(self, job: MoreLike) -> list[Result]:
         liked = job.liked
         if liked.engine not in ENGINES:
             raise PosewrightError("This pose did not come from a prompt, so there are no more like it.")
         samples = range(liked.sample + 1, liked.sample + 1 + job.count * _SURPLUS)
-        tasks = [Variation(Generate(liked.prompt, liked.seed, sample), liked.pose, _NOVELTY) for sample in samples]
-        made = _snapped(self._models.engine(liked.engine).generate(tasks))
+        draw = direction.for_reader(Generate(liked.prompt, liked.seed))
+        tasks = [Variation(replace(draw, sample=sample), liked.pose, _NOVELTY) for sample in samples]
+        made = self._models.engine(liked.engine).generate(tasks)
+        made = snapped([direction.with_notes(each, liked.prompt) for each in made])
         return list(map(_unfitted, least_alike([liked, *made], job.count + 1, _APART / 2)[1:]))
 
     def _situations(self, indices: range, follow_up: bool = False, placed_as: int | None = None) -> list[Situation]:
@@ -152,28 +190,14 @@ class Dispatch:
 
     def _result(self, generated: Generated, fit: Fit, sparing: bool = False) -> Result:
         moved = fit.moved if sparing or self._options.blend == 0 else None
-        return Result(generated, _rounded(fit.pose), fit.hands, moved, fit.warnings)
+        return Result(generated, rounded(fit.pose), fit.hands, moved, fit.warnings)
 
 
-def _kind(job: Job) -> tuple[type, ...]:
+def _kind(job: Job) -> tuple[object, ...]:
+    if isinstance(job, Inbetween):
+        return Inbetween, has_notes(job)
     return (FollowUp, type(job.change)) if isinstance(job, FollowUp) else (type(job),)
 
 
 def _unfitted(generated: Generated) -> Result:
     return Result(generated, generated.pose, generated.hands)
-
-
-def _snapped(made: list[Generated]) -> list[Generated]:
-    """On a grid of 0.01 mm and 0.00001 radians.
-
-    Fitting makes discrete choices, so the last bits that a batch or a pose file changes could move a limb visibly.
-    """
-    poses = Pose.stack([generated.pose for generated in made])
-    rotations = from_rotvec(to_rotvec(poses.rotations.astype(float)).round(5) + 0.0)
-    poses = Pose(rotations, poses.root.astype(float).round(5) + 0.0)
-    return [replace(generated, pose=poses[index]) for index, generated in enumerate(made)]
-
-
-def _rounded(pose: Pose) -> Pose:
-    """To what a rig can hold, which drops the last bits: those depend on the order of a batch's sums."""
-    return Pose(pose.rotations.round(7) + 0.0, pose.root.round(7) + 0.0)

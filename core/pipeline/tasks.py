@@ -13,9 +13,9 @@ def task_for(job: Generate | Inbetween | FollowUp, situation: Situation, options
     match job:
         case Generate():
             return _whole_or_selected(job, situation, options)
-        case Inbetween():
-            first = _whole_or_selected(job.first, situation, options)
-            last = _whole_or_selected(job.last, situation, options)
+        case Inbetween(first=Generate() as start, last=Generate() as end):
+            first = _whole_or_selected(start, situation, options)
+            last = _whole_or_selected(end, situation, options)
             return Interpolation(first, last, job.progress)
         case FollowUp(change=Generate() as draw):
             return Amendment(draw, *_what_stays(situation, options))

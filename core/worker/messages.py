@@ -10,8 +10,9 @@ import numpy as np
 from ..body.body import Body, Flesh
 from ..body.pose import Pose
 from ..errors import PosewrightError
-from ..generated import Generated
+from ..generated import Generated, Use
 from ..jobs import Job
+from ..notes import Note
 from ..request import Options, Request, Result
 from ..scene import Moment, Scene
 
@@ -26,7 +27,7 @@ class Failure:
     message: str
 
 
-_PARTS = (Body, Flesh, Generated, Moment, Options, Pose, Scene, *get_args(Job))
+_PARTS = (Body, Flesh, Generated, Moment, Note, Options, Pose, Scene, Use, *get_args(Job))
 _TYPES = {kind.__name__: kind for kind in (Request, Result, Failure, *_PARTS)}
 
 

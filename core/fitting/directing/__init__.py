@@ -1,0 +1,1 @@
+"""Notes, carried out on the character's own body."""
