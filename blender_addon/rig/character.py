@@ -32,7 +32,7 @@ from .mechanisms import is_visible
 from .objects import armature_of, leader_of
 from .record import Record
 from .study import Study, study_of
-from .writing import BodyWriter, write_fingers
+from .writing import GOOD, GOOD_IN_AN_EDIT, BodyWriter, write_fingers
 
 RELAXED: Hands = ("relaxed", "relaxed")
 _EVEN_SCALE = 1e-3
@@ -47,8 +47,8 @@ class Character:
         self._study = study
         self._handles = Handles(armature, [bpy.data.objects[name, None] for name in study.handling.objects], study.rest)
         self._names = self._handles.names
-        self._reaches: dict[str, float] = {}
-        """The stretch of IK limbs that a write is to keep."""
+        self._reaches: dict[str, float] | None = None
+        """During an edit, the stretch of IK limbs that a write is to keep."""
         self._locked: dict[int, str] = {}
         self._misses: Callable[[], list[Miss]] = list
         """Of the last write. Working them out may take an evaluation, so it waits until they are asked for."""
@@ -154,7 +154,7 @@ class Character:
                     misses = [miss for miss in self._misses() if not (reaches and miss.fault == "stretched")]
                     self._misses = lambda: misses
             finally:
-                self._reaches = {}
+                self._reaches = None
 
     def controls(self, only: Collection[str] | None = None) -> set[str]:
         """Their names."""
@@ -228,7 +228,8 @@ class Character:
             write_fingers(self._handles, self.fit, fingers, posture)
             if body:
                 writer = BodyWriter(self._handles, self.fit, study.handling, body, base)
-                finished(writer.write(posture, self._reaches))
+                good = GOOD if self._reaches is None else GOOD_IN_AN_EDIT
+                finished(writer.write(posture, self._reaches or {}, good))
                 self._locked = writer.locked
         except BaseException:
             snapshot.restore()

@@ -104,7 +104,7 @@ class Finder:
                     yield from probe.move(
                         self._moves(fit, probe, self._of_spine(placer, probe, candidates)), fit.body.leg_length
                     )
-                    carriers |= chooser.spine_carriers(probe.moves)
+                    carriers |= chooser.spine_carriers(probe.moves) | self._spine_seeds(placer, probe, candidates)
         controls = self._loose(placer) | merged(chosen) | handling.controls | self._finger_targets(placer, candidates)
         variants = [controls, controls | carriers] if carriers else [controls]
         return [self._completed(placer, probes, chosen, replace(handling, controls=each)) for each in variants]
@@ -195,6 +195,13 @@ class Finder:
             for bone in probe.upstream(spine_bones(placer)) & candidates.ranks.keys()
             if candidates.ranks[bone] < Rank.SECONDARY
         }
+
+    def _spine_seeds(self, placer: Placer, probe: Probe, candidates: Candidates) -> Controls:
+        """The links of a spine that IK solves. Started in the pose, with its target in place, it stays there."""
+        spine = spine_bones(placer)
+        links = probe.upstream(spine) & self.mechanisms.ik_links & candidates.reserve.keys()
+        gaps = {link: length(candidates.places[spine] - candidates.places[link]) for link in links}
+        return {link: Control("seed", spine[gaps[link].argmin()]) for link in filter(self.mechanisms.turns, links)}
 
     def _spine_lacks_turners(self, placer: Placer, controls: Controls) -> bool:
         turned = {control.bone for control in controls.values() if control.kind in TURNERS}

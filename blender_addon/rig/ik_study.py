@@ -15,6 +15,7 @@ from ...core.rigs.fit import Fit
 from ...core.rigs.ik_limb import CLEAR_BEND, chain_joints, limb_joints, natural_hinge, plane_of, rest_joints
 from ...core.rigs.responses import swivels
 from ...core.rigs.roles import LIMBS
+from ...core.rigs.tree import along_segments
 from .mechanisms import local_copy
 from .probing import TURN, Nudges, Probe, evaluated
 
@@ -290,7 +291,9 @@ class IkStudy:
 
     def _witnesses(self, limb: Limb, bent: Observation) -> list[int]:
         """The links that carry the middle joint and the end. None, if the chain has other proportions."""
-        links = self._solved(limb)
+        start, middle, end = self._fit.to_figure(rest_joints(self._fit, limb))
+        _, aside = along_segments(self._candidates.places[:, None], np.array([start, middle]), np.array([middle, end]))
+        links = [link for link in self._solved(limb) if aside[link].min() < _SAME_JOINT * self._span(limb)]  # no toe
         gaps = self._gaps(limb, bent, links)
         if not links or (gaps.min(1) > np.array([_MOST_SLIDE, _SAME_POINT]) * self._span(limb)).any():
             return []

@@ -30,10 +30,10 @@ def anatomy(armature: Armature) -> Tree:
     return _with_hands(armature, Tree(observed) if observed else _joined(armature, _pieces(armature)))
 
 
-def body_bones(armature: Armature) -> list[int]:
-    """The bones that belong in the tree."""
+def body_pieces(armature: Armature) -> Tree:
+    """The bones that belong in the tree, as far as the rig's own parenting and its loose hands and feet join them."""
     covered = armature.skinned.any() and _span(armature, armature.skinned) > _WHOLE_BODY
-    return sorted(_pieces(armature if covered else replace(armature, skin=NO_SKIN)).parents)
+    return _pieces(armature if covered else replace(armature, skin=NO_SKIN))
 
 
 def _joined(armature: Armature, forest: Tree) -> Tree:

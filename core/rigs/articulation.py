@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.rotations import Array, length
 from ..gradual import Gradual
-from .anatomy import body_bones
+from .anatomy import body_pieces
 from .armature import Armature
 from .tree import along_segments
 
@@ -21,6 +21,8 @@ _PARENT_DISCOUNT = 0.2
 _STRANGER = 0.005
 _WITHOUT_SKIN = 0.005
 _SIDE_BY_SIDE = 0.02
+_LOOSE_END = 0.03
+"""Of a foot that nothing carries, from the shin that it stands under."""
 _ROOT = 100.0
 _ROWS_AT_ONCE = 64
 
@@ -30,13 +32,19 @@ def observed_parents(armature: Armature, motions: Array, hips: int | None) -> Gr
 
     `motions` is (shakes, bones, 4, 4), from the rest pose.
     """
-    bones = np.array(body_bones(armature))
+    pieces = body_pieces(armature)
+    bones = np.array(sorted(pieces.parents))
     costs = np.full((len(bones) + 1, len(bones) + 1), np.inf)
     costs[1:, 0] = np.where(bones == hips, -_ROOT, _ROOT)
     for start in range(0, len(bones), _ROWS_AT_ONCE):
         children = bones[start : start + _ROWS_AT_ONCE]
         costs[1 + start : 1 + start + len(children), 1:] = _costs(armature, motions, children, bones)
         yield
+    for bone, parent in pieces.parents.items():
+        if parent not in (-1, armature.parents[bone]):
+            row = costs[1 + np.searchsorted(bones, bone), 1:]
+            row[~armature.skinned[bones]] += _LOOSE_END  # A root carries it, but it grows from none.
+            row[bones == parent] = min(row[bones == parent][0], _LOOSE_END)
     parents = yield from cheapest_tree(costs)
     return dict(zip(bones.tolist(), np.append(-1, bones)[parents[1:]].tolist(), strict=True))
 

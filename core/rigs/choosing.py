@@ -165,6 +165,12 @@ class Chooser:
         if move.stirred[self._trunk].any():
             return False
         before, after = (limb_joints(self._placer.fit, limb, posture) for posture in (move.before, move.after))
+        if limb[2] not in self._skeleton.bones:  # Its tip is a guess, and IK may hold it anywhere near.
+            lower = self._skeleton.bones[limb[1]]
+            held = move.before.heads[control] - before[1]
+            if length(before[1] + held - before[2]) < length(held):
+                before[2] = before[1] + held
+                after[2] = after[1] + move.after.turns[lower] @ move.before.turns[lower].T @ held
         return reaches(before, after, move.nudge)
 
     def _choose_turner(self, bone: int, barred: Collection[int]) -> None:

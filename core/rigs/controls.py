@@ -84,7 +84,7 @@ class Handling:
 def direct_controls(placer: Placer, movable: Array, inherits: Array) -> Controls:
     """For a rig without mechanisms: the bones themselves. The masks say which can move, and which inherit turns."""
     skeleton = placer.fit.skeleton
-    hips, parents = skeleton.bones["hips"], skeleton.armature.parents
+    hips = skeleton.bones["hips"]
     rig = skeleton.armature
     in_limbs = np.flatnonzero(rig.skinned & (skeleton.owners >= len(TORSO))).tolist()
     flesh = [bone for bone in in_limbs if bone in placer.free and "extra" not in read_name(rig.names[bone]).parts]
@@ -92,10 +92,14 @@ def direct_controls(placer: Placer, movable: Array, inherits: Array) -> Controls
     controls |= {bone: Control("turn", bone) for bone in placer.bones}
     controls |= {bone: Control("finger", bone) for bone in placer.fingers}
     controls |= {bone: Control("turn", bone) for bone in controls if not inherits[bone]}
-    controls |= {bone: Control("carry", bone) for bone in loose_bones(placer)}
-    above = [hips]
-    while parents[above[-1]] >= 0:
-        above.append(int(parents[above[-1]]))
+    parenting = hierarchy(rig)
+    above = list(parenting.above(hips))
+    for bone in loose_bones(placer):
+        holder = next((each for each in parenting.above(bone) if movable[each]), bone)
+        if holder == bone or holder in (*above, *controls):
+            controls[bone] = Control("carry", bone)
+        else:  # A connected bone cannot move, but what it hangs from can.
+            controls[holder] = Control("carry", skeleton.tree.parents[bone])
     root = next((place for place, bone in enumerate(above) if movable[bone]), 0)
     return controls | {above[root]: Control("root", hips)} | master(placer, above[root + 1 :], rig.heads)
 

@@ -30,6 +30,10 @@ WORTH_A_PASS = np.radians(0.5)
 _BACKWARD = np.radians(110)
 """From the hinge. A limb that bends about an axis further off than this is bent the wrong way."""
 _MOST_TWIST = np.radians(45)
+_USEFUL_LEAN = 0.3
+"""The least share of a foot's missing roll that lies along the shin, for a twist of the shin to help."""
+_END_WEIGHT = 1 / 3
+"""Of the error of a hand or foot, beside that of a segment."""
 _ARRIVED = 0.01
 """How near its end must be to its place, as a share of its upper segment, before the rest of a limb is judged."""
 _PROGRESS = 0.8
@@ -132,6 +136,7 @@ class IkLimb:
         """Of the lower segment, for a hand or foot that cannot roll by itself."""
         self._tilt = np.eye(3)
         """What the target adds to the turn of the hand or foot."""
+        self._keeps_heading = True
 
     def aim(self, control: Control, turn: Array, head: Array, offset: Array) -> tuple[Array, Array, Array]:
         """The turn, place and scale of a control that would be at `turn` and `head` if it were fixed to its bone."""
@@ -163,10 +168,10 @@ class IkLimb:
         self._shift = limb_joints(self._fit, self._roles, actual)[0] + coming - self._joints[0]
 
     def error(self, actual: Observation) -> float:
+        """In radians. A foot whose heading has been given up is judged by its sole alone."""
         found = np.diff([self._ik_joints(actual), limb_joints(self._fit, self._roles, actual)], axis=1)
-        return max(
-            float(angle_between(found, np.diff(self._joints, axis=0)).max()), float(length(self._roll(actual))) / 3
-        )
+        end = length(self._roll(actual)) if self._keeps_heading else angle_between(*self._soles(actual))
+        return max(float(angle_between(found, np.diff(self._joints, axis=0)).max()), _END_WEIGHT * float(end))
 
     def refine(self, actual: Observation, controls: Collection[Control]) -> None:
         """Learn what IK does amiss, once its controls are in place."""
@@ -220,10 +225,13 @@ class IkLimb:
     def _roll_end(self, roll: Array, lower: Array, actual: Observation) -> None:
         """IK cannot roll the last link. Twist the lower segment as far as it bears, then give up the toes' heading."""
         lean = float(unit(roll) @ lower)
-        if abs(lean) > 0.3 and abs(self._twist) < _MOST_TWIST:
+        if self._keeps_heading and abs(lean) > _USEFUL_LEAN and abs(self._twist) < _MOST_TWIST:
             self._twist = float(np.clip(self._twist + length(roll) / lean, -_MOST_TWIST, _MOST_TWIST))
         else:
-            sole = self._fit.rest[INDEX[self._roles[2]]] @ UP @ self._fit.axes
-            self._tilt = (
-                shortest_arc(actual.turns[self._end] @ sole, self._posture.turns[self._end] @ sole) @ self._tilt
-            )
+            self._keeps_heading = False
+            self._tilt = shortest_arc(*self._soles(actual)) @ self._tilt
+
+    def _soles(self, actual: Observation) -> tuple[Array, Array]:
+        """The way that the sole faces, and the way that it should."""
+        sole = self._fit.rest[INDEX[self._roles[2]]] @ UP @ self._fit.axes
+        return actual.turns[self._end] @ sole, self._posture.turns[self._end] @ sole

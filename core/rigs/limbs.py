@@ -19,6 +19,8 @@ from .tree import Tree
 _NAME_WEIGHT = 1.5
 _SMALLEST_END = 0.15
 """Of its limb. A hand or foot with little or no skin of its own seems smaller, and is no less likely for that."""
+_STRAIGHT = 0.995
+"""The share of two bones' length that their ends are apart, if they are in line."""
 _WIDEST = 5
 """A limb goes on through one of so many longest children."""
 _DEEPEST = 16
@@ -144,6 +146,8 @@ def _score(evidence: Evidence, path: list[int], places: _Places, kind: Kind, mid
                 - (1.5 if bone == end else 3) * evidence.bare(bone)
                 + 0.1 * evidence.armature.skinned[bone]
             )
+    if kind is LEG and places[0] and lower is not None and _runs_on(evidence, path[places[0] - 1], upper, lower):
+        score -= 4  # The thigh starts a bone earlier, whatever that one is called.
     passed = path[places[0] + 1 : places[1] or 0]  # A bone named for the part beats one whose name is ambiguous.
     if any(evidence.hints[bone].parts == {kind.parts[0]} != evidence.hints[upper].parts for bone in passed):
         score -= 3
@@ -153,6 +157,12 @@ def _score(evidence: Evidence, path: list[int], places: _Places, kind: Kind, mid
         walked = sum(distance(path[step], path[step + 1]) for step in range(first, last))
         score -= 2 * math.log1p(60 * max(walked / distance(path[first], path[last]) - 1, 0))
     return Limb(score, path[0], upper, lower, end, total)
+
+
+def _runs_on(evidence: Evidence, before: int, start: int, end: int) -> bool:
+    """Whether a long bone leads straight into a segment."""
+    lead, span = evidence.distance(before, start), evidence.distance(start, end)
+    return lead > span / 3 and evidence.distance(before, end) > _STRAIGHT * (lead + span)
 
 
 def _end_oddity(evidence: Evidence, path: list[int], kind: Kind) -> float:

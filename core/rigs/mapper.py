@@ -28,6 +28,9 @@ _STOOPED_SPINE = math.radians(75)
 _RIVAL_MARGIN = 6
 """A reading that scores this much below the best is not worth a trial."""
 _MOST_READINGS = 3
+_SHORTEST_LEG = 0.08
+"""Of a skeleton's extent. Shorter ones are fingers."""
+_BULK = (0.05, 0.95)
 _LOPSIDED = 0.3
 """A segment that differs from its twin by this share is not the part that its name says."""
 _PLAINLY_SWAPPED = -1.0
@@ -78,15 +81,22 @@ def likely_maps(armature: Armature, up_hint: Array, declared: BoneMap) -> Gradua
             return [_named(armature, _roles(evidence, legs, arms, bones))]
     evidence = Evidence(armature, tree)
     bodies = yield from _bodies(evidence, up_hint)
+    has_legs = bodies and bodies[0][0].limbs[0].length > _SHORTEST_LEG * _extent(armature)
+    if armature.skinned.any() and not has_legs:  # The mesh may cover only a part of the body.
+        return (yield from likely_maps(replace(armature, skin=NO_SKIN), up_hint, {}))
     if not bodies:
-        if armature.skinned.any():  # The mesh may cover only a part of the body.
-            return (yield from likely_maps(replace(armature, skin=NO_SKIN), up_hint, {}))
         raise PosewrightError("it has no pair of arms above a pair of legs")
     _check_biped(evidence, *bodies[0])
     maps = [_named(armature, _roles(evidence, *_left_first(evidence, *body), {})) for body in bodies]
     longer = (_lengthened(evidence, pair) for pair in bodies[0])
     other = _named(armature, _roles(evidence, *_left_first(evidence, *longer), {}))
     return maps if other in maps else [maps[0], other, *maps[1:]]
+
+
+def _extent(armature: Armature) -> float:
+    """Of the bulk of its deforming bones, whatever lies far off."""
+    heads = armature.heads[armature.skinned if armature.skinned.any() else armature.deforms]
+    return float(length(np.ptp(np.quantile(heads, _BULK, axis=0), axis=0)))
 
 
 def _is_credible(armature: Armature, declared: BoneMap) -> bool:
@@ -282,7 +292,8 @@ def _leftness(evidence: Evidence, legs: _Pair, arms: _Pair) -> float:
                 vote += float(np.clip(3 * bend * dot(bulge, forward) / limb.length, -0.2, 0.2))
             if pair is legs and limb.end is not None:
                 trusted = evidence.depth[limb.end] > 1 or evidence.armature.skinned[limb.end]
-                ahead = dot(evidence.far[limb.end] - heads[limb.end], forward) / (_PLAIN_FOOT * limb.length)
+                ends = np.array([evidence.far[limb.end], evidence.armature.tips[limb.end]]) - heads[limb.end]
+                ahead = dot(max(ends, key=length), forward) / (_PLAIN_FOOT * limb.length)  # Its child may be a heel.
                 vote += (1 if trusted else 0.2) * float(np.clip(ahead, -1, 1))
     return vote
 

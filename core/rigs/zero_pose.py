@@ -19,6 +19,10 @@ _MOST_SKEW = np.radians(45)
 """Between the line of the hips and that of the shoulders, in a true rest pose."""
 _STANDING = np.radians(12)
 """A trunk and a leg this near to the vertical are those of a figure that stands."""
+_STRAIGHTEST = 0.9
+"""The quantile of a trunk's length."""
+_ON_THE_FLOOR = 0.02
+"""Of a leg's length, above the lowest that an ankle gets."""
 _FOOT_SLOPE = np.radians(25)
 """From ankle to toe, in a foot that is never seen flat."""
 
@@ -91,33 +95,38 @@ def _upright(skeleton: Skeleton, frames: Posture) -> dict[int, Array]:
     at = {role: frames.heads[:, bone] for role, bone in bones.items()}
     hips, shoulders = (unit(at[f"{part}.L"] - at[f"{part}.R"]) for part in ("thigh", "upper_arm"))
     spine = at["upper_arm.L"] + at["upper_arm.R"] - at["thigh.L"] - at["thigh.R"]
-    erect = angle_between(spine, UP) < _STANDING
+    upward = np.broadcast_to(UP, spine.shape)
+    is_erect = angle_between(spine, UP) < _STANDING
+    if not is_erect.any():  # A figure that never stands is taken where its trunk is straightest.
+        is_erect = length(spine) >= np.quantile(length(spine), _STRAIGHTEST)
+        upward = unit(spine)
 
-    def stood(bone: int, left: Array, seen: Array, along: Array, wanted: Array) -> Array:
-        """As in the frames `seen`. If there are none, with `along`, a direction in its zero pose, at `wanted`."""
-        own_left, own_up = (rotate(inverse(frames.turns[:, bone]), each) for each in (left, UP))
-        if seen.any():
-            return frame(UP, LEFT) @ frame(own_up[seen].mean(0), own_left[seen].mean(0)).T
-        return frame(wanted, LEFT) @ frame(along, own_left.mean(0)).T
+    def own(bone: int, directions: Array) -> Array:
+        """In the bone's zero pose, frame by frame."""
+        return rotate(inverse(frames.turns[:, bone]), directions)
+
+    def as_seen(bone: int, up: Array, left: Array, seen: Array) -> Array:
+        return frame(UP, LEFT) @ frame(own(bone, up)[seen].mean(0), own(bone, left)[seen].mean(0)).T
+
+    def pointing(bone: int, onward: list[int], wanted: Array) -> Array:
+        return frame(wanted, LEFT) @ frame(_along(skeleton, bone, onward), own(bone, hips).mean(0)).T
 
     turns = {}
     trunk = skeleton.tree.between(bones["hips"], bones.get("head", skeleton.top_of_chest))
     for place, bone in enumerate(trunk):
-        below_chest = skeleton.top_of_chest in trunk[place + 1 :]
-        turns[bone] = stood(
-            bone, hips if below_chest else shoulders, erect, _along(skeleton, bone, trunk[place + 1 :]), UP
-        )
+        is_below_chest = skeleton.top_of_chest in trunk[place + 1 :]
+        turns[bone] = as_seen(bone, upward, hips if is_below_chest else shoulders, is_erect)
     for side in SIDES:
         leg = [bones[role] for part in ("thigh", "shin", "foot", "toe") if (role := f"{part}.{side}") in bones]
         for place, bone in enumerate(leg[:2]):
-            turns[bone] = stood(bone, hips, np.zeros_like(erect), _along(skeleton, bone, leg[place + 1 :]), -UP)
+            turns[bone] = pointing(bone, leg[place + 1 :], -UP)
         if len(leg) > 2:
             ankle = frames.heads[:, leg[2]]
             line = frames.heads[:, leg[0]] - ankle
-            low = dot(ankle, UP) < dot(ankle, UP).min() + 0.02 * length(line).max()
+            low = dot(ankle, UP) < dot(ankle, UP).min() + _ON_THE_FLOOR * length(line).max()
             flat = low & (angle_between(line, UP) < _STANDING)
             sloping = FORWARD * np.cos(_FOOT_SLOPE) - UP * np.sin(_FOOT_SLOPE)
-            turns[leg[2]] = stood(leg[2], hips, flat, _along(skeleton, leg[2], leg[3:]), sloping)
+            turns[leg[2]] = as_seen(leg[2], UP, hips, flat) if flat.any() else pointing(leg[2], leg[3:], sloping)
     return turns
 
 

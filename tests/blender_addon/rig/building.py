@@ -66,7 +66,9 @@ def channels(armature):
 
 
 def sacred(armature):
-    """What posing must never change."""
+    """What posing must never change. What the rig's own drivers set follows the pose."""
+    drivers = armature.animation_data.drivers if armature.animation_data else ()
+    driven = {curve.data_path for curve in drivers}
     return (
         [obj.name for obj in bpy.data.objects],
         [tuple(row) for row in armature.matrix_basis],
@@ -74,8 +76,17 @@ def sacred(armature):
             (*map(tuple, bone.bone.matrix_local), bone.rotation_mode, *bone.lock_rotation)
             for bone in armature.pose.bones
         ],
-        [(c.name, c.mute, c.influence) for bone in armature.pose.bones for c in bone.constraints],
-        [(key, value) for bone in armature.pose.bones for key, value in bone.items() if isinstance(value, int | float)],
+        [
+            (c.name, *(c.path_from_id(n) in driven or getattr(c, n) for n in ("mute", "influence")))
+            for bone in armature.pose.bones
+            for c in bone.constraints
+        ],
+        [
+            (key, value)
+            for bone in armature.pose.bones
+            for key, value in bone.items()
+            if isinstance(value, int | float) and f'{bone.path_from_id()}["{key}"]' not in driven
+        ],
         [modifier.show_viewport for obj in bpy.data.objects for modifier in obj.modifiers],
         [(action.name, tuple(action.frame_range)) for action in bpy.data.actions],
     )

@@ -4,13 +4,16 @@ import bpy
 import numpy as np
 import pytest
 
-from posewright.benchmarks.rig_measures import listed, load
+from posewright.benchmarks.rig_measures import entries, errors, listed, load, set_modes
 from posewright.blender_addon import keys
 from posewright.blender_addon.rig import Character
 from posewright.blender_addon.rig.objects import meshes_of
+from posewright.blender_addon.rig.vrm import humanoid_table
 from posewright.core.body.pose import Pose
 from posewright.core.body.skeleton import FORWARD, INDEX
 from posewright.core.errors import PosewrightError
+from posewright.core.rigs.checking import trial_poses
+from posewright.core.rigs.roles import LIMBS
 
 from .building import assert_takes_poses, channels, poses_for, sacred, world_heads
 
@@ -28,6 +31,7 @@ HUMANOIDS = [
     "vrm0_cryptovoxels.vrm",
     "vrm0_godette.vrm",  # misleading tails, faces +Y
 ]
+NEED_BLENDER_5 = ("cloudrig_poses.blend",)
 
 
 def lowest_vertex(armature):
@@ -57,6 +61,32 @@ def test_a_real_rig_is_mapped_and_posed_and_nothing_else_changes(shared, name):
     assert lowest_vertex(armature) == pytest.approx(character.space[2, 3], abs=0.01 * facts["rest_height_m"])
     assert_takes_poses(character, facts["map"], 5)
     assert sacred(armature) == before
+
+
+@pytest.mark.parametrize("number", range(8))
+def test_a_production_rig_is_mapped_and_posed_in_both_modes(shared, number):
+    facts = entries(folder := shared / "rigs" / "production")[number]
+    if facts["file"] in NEED_BLENDER_5 and bpy.app.version < (4, 5):
+        pytest.skip("this Blender cannot open a file saved by Blender 5")
+    armature = load(folder / facts["file"], facts["armature"])
+    character = Character.of(armature)
+    limbs = {role: facts["map"][role] for limb in LIMBS for role in limb if role in facts["map"]}
+    assert limbs.items() <= character.bone_map.items()
+    before = sacred(armature)
+    pose = trial_poses(character.body)[0].blended(Pose.rest(character.body), 0.1)
+    character.write_pose(pose)
+    assert character.warnings() == []
+    assert sacred(armature) == before
+    for mode in (0, 1):
+        set_modes(armature, mode)
+        assert (errors(character, facts["map"], pose) < (3, 10, 10, 2)).all()
+
+
+def test_a_vrm_files_own_table_is_followed(shared):
+    armature = load(shared / "rigs" / "production" / "vrm1.vrm")
+    table = humanoid_table(armature)
+    assert {"hips", "head", "upper_arm.L", "foot.R"} <= table.keys()
+    assert table.items() <= Character.of(armature).bone_map.items()
 
 
 @pytest.mark.parametrize("name", ["refuse_fox.glb", "refuse_eagle.glb"])

@@ -52,6 +52,13 @@ def test_a_mesh_that_covers_only_the_head_is_no_obstacle():
     assert found(rig, replace(armature, skin=armature.skin.subset(armature.skin.points[:, 2] > 1.55))) == rig.roles
 
 
+def test_a_mesh_that_covers_only_the_arms_makes_no_body_of_fingers():
+    rig = conventions.mixamo()
+    armature = rig.armature()
+    arms = armature.skin.subset(np.abs(armature.skin.points[:, 0]) > 0.2)
+    assert found(rig, replace(armature, skin=arms)) == rig.roles
+
+
 def test_a_quadruped_is_refused_whatever_its_names():
     with pytest.raises(PosewrightError, match="animal"):
         map_bones(warped(conventions.mixamo().armature(), conventions.on_all_fours))
