@@ -59,7 +59,7 @@ def test_a_switched_parent_does_not_mislead_the_study(control_rig, bone, switch,
 def test_a_constraint_that_overrules_a_control_is_reported(control_rig, capfd):
     control_rig.armature.pose.bones["hand_ik.R"].constraints.new("COPY_LOCATION").target = empty((-0.3, 0, 0.2))
     posed(control_rig)
-    assert "keep the right arm from this pose" in capfd.readouterr().out
+    assert "the constraint 'Copy Location' on 'hand_ik.R' ties it to" in capfd.readouterr().out
 
 
 def test_mirroring_twice_gives_the_pose_back_with_its_fingers(figure):
