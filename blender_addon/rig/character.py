@@ -16,13 +16,14 @@ from ...core.body.skeleton import ROLES, other_side, sided
 from ...core.errors import PosewrightError
 from ...core.gradual import Gradual, finished
 from ...core.rigs import standing
-from ...core.rigs.armature import Observation
+from ...core.rigs.armature import Observation, Posture
 from ...core.rigs.checking import Miss, bone_misses
 from ...core.rigs.controls import PLACED, SCALED, UNTURNED, Control, Controls, roles_driven, side_of_finger
 from ...core.rigs.hands import Hand
 from ...core.rigs.placing import Hands
 from ...core.rigs.rest import rotation_of
 from ...core.rigs.roles import part_of
+from ...core.rigs.straightening import bent_at_least, joint_shifts, least_bends
 from ..layers import animated_paths
 from .causes import Causes
 from .channels import Channel, Handle, Snapshot, can_move, can_turn, is_object, rotation_name, set_scale
@@ -144,7 +145,7 @@ class Character:
         shaped = [hand for hand, shape in zip(self._study.placer.hands, hands, strict=True) if isinstance(shape, str)]
         reshaped = {bone for hand in shaped for bone in hand.bones}
         controls = {bone: control for bone, control in self._controls(None).items() if control.bone not in reshaped}
-        handwork = Handwork(self._handles, self.fit, controls, self._posture())
+        handwork = Handwork(self._handles, self.fit, self._study.handling, controls, self._posture())
         with handwork.set_aside({self._handles.numbers[name] for name in mirrored}):
             reaches = limb_reaches(self.fit, self._posture())
             self._reaches = {other_side(role): reaches[role] for role in reaches} if mirrored else reaches
@@ -221,24 +222,37 @@ class Character:
         try:
             if position != "POSE":
                 armature.data.pose_position = "POSE"
-            posture = study.placer.place(self._read() if pose is None else pose, hands)
+            wanted = self._read() if pose is None else pose
+            posture = study.placer.place(wanted, hands)
             for bone in stretched:
                 set_scale(self._handles[bone], Vector((1, 1, 1)))
             base = self._base()
             write_fingers(self._handles, self.fit, fingers, posture)
             if body:
-                writer = BodyWriter(self._handles, self.fit, study.handling, body, base)
-                good = GOOD if self._reaches is None else GOOD_IN_AN_EDIT
-                finished(writer.write(posture, self._reaches or {}, good))
-                self._locked = writer.locked
+                self._write_body(wanted, posture, hands, body, base)
         except BaseException:
             snapshot.restore()
             armature.data.pose_position = position
             raise
         roles = self._wholly_written(body) if pose is not None else set()
-        self._misses = lambda: [miss for miss in bone_misses(self.fit, posture, self._posture()) if miss.role in roles]
+        self._misses = lambda: [miss for miss in self._misses_of(wanted, posture) if miss.role in roles]
         self.remember()
         return channels
+
+    def _misses_of(self, pose: Pose, posture: Posture) -> list[Miss]:
+        """A skew hinge may have kept the posture itself from the pose."""
+        true = self._study.placer.place(pose, hinged=False) if self.fit.hinges else posture
+        return bone_misses(self.fit, true, self._posture())
+
+    def _write_body(self, pose: Pose, posture: Posture, hands: Hands, controls: Controls, base: Array) -> None:
+        handling = self._study.handling
+        writer = BodyWriter(self._handles, self.fit, handling, controls, base)
+        bends = least_bends(handling, controls, self.fit.skeleton.bones)
+        bent = self._study.placer.place(bent_at_least(pose, self.fit.body, bends), hands) if bends else posture
+        finished(writer.write(bent, self._reaches or {}, GOOD if self._reaches is None else GOOD_IN_AN_EDIT))
+        if bends:
+            writer.move_joints(joint_shifts(self.fit, self._study.placer.place(pose, hinged=False), bent))
+        self._locked = writer.locked
 
     def _wholly_written(self, controls: Controls) -> set[str]:
         """The roles that no other control has a say in."""

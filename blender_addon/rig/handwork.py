@@ -7,13 +7,14 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
-from ...core.body.rotations import length
+from ...core.body.rotations import angle_between, length
 from ...core.rigs.armature import Observation
 from ...core.rigs.checking import MOST_STRETCH
-from ...core.rigs.controls import PLACED, SCALED, Control, Controls
+from ...core.rigs.controls import PLACED, SCALED, Control, Controls, Handling
 from ...core.rigs.fit import Fit
 from ...core.rigs.ik_limb import limb_joints, rest_joints, slide
 from ...core.rigs.roles import LIMBS, limb_bending_at
+from ...core.rigs.straightening import least_bends
 from .channels import is_object, rotation_name, set_location, set_rotation, set_scale
 from .handles import Handles
 
@@ -27,7 +28,7 @@ _TWIN_GAP = 0.03
 class Handwork:
     """On these `controls`, as they are `now`."""
 
-    def __init__(self, handles: Handles, fit: Fit, controls: Controls, now: Observation) -> None:
+    def __init__(self, handles: Handles, fit: Fit, handling: Handling, controls: Controls, now: Observation) -> None:
         self._handles = handles
         self._fit = fit
         self._controls = controls
@@ -35,7 +36,9 @@ class Handwork:
         """The hand-made part of each control's own transform."""
         self._values: dict[tuple[int, str], tuple[float, ...]] = {}
         for index, control in controls.items():
-            if control.kind == "joint" and self._is_seated(control, now):
+            if control.kind == "joint" and self._is_ours(
+                control, least_bends(handling, controls, fit.skeleton.bones), now
+            ):
                 continue
             handle = handles[index]
             basis = self._hand_made(index, handle.matrix_basis)
@@ -62,9 +65,12 @@ class Handwork:
             if index in mirrored:
                 self._set(index, basis)
 
-    def _is_seated(self, control: Control, now: Observation) -> bool:
-        limb = limb_bending_at(self._fit.skeleton.bones, control.bone)
-        return bool(length(slide(self._fit, limb, now)) < _SEATED * self._fit.body.leg_length)
+    def _is_ours(self, tweak: Control, least: dict[str, float], now: Observation) -> bool:
+        """Whether a joint's tweak only keeps it where the bones meet, or straightens what IK cannot."""
+        limb = limb_bending_at(self._fit.skeleton.bones, tweak.bone)
+        bend = angle_between(*np.diff(limb_joints(self._fit, limb, now), axis=0))
+        is_seated = length(slide(self._fit, limb, now)) < _SEATED * self._fit.body.leg_length
+        return bool(is_seated or bend < least.get(limb[1], 0))
 
     def _properties(self, index: int) -> list[str]:
         """Those that no pose sets."""

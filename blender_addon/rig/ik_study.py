@@ -14,7 +14,7 @@ from ...core.rigs.controls import TURNERS, Control, Controls, Handling
 from ...core.rigs.fit import Fit
 from ...core.rigs.ik_limb import CLEAR_BEND, chain_joints, limb_joints, natural_hinge, plane_of, rest_joints
 from ...core.rigs.responses import swivels
-from ...core.rigs.roles import LIMBS
+from ...core.rigs.roles import LIMBS, limb_bending_at
 from ...core.rigs.tree import along_segments
 from .mechanisms import local_copy
 from .probing import TURN, Nudges, Probe, evaluated
@@ -82,10 +82,11 @@ class IkStudy:
         giving = [limb for limb in limbs if abs(self._chain_length(limb, bent, witnesses) - 1) > _GIVE]
         scalers = {limb: link for limb in giving if (link := self._scaler(limb)) is not None}
         uses |= {link: Control("swivel", self._bones[limb[0]]) for limb, link in scalers.items()}
-        uses |= yield from self._joint_tweaks(bent, witnesses)
+        tweaks = yield from self._joint_tweaks(bent, witnesses)
         return replace(
             found,
-            controls=found.controls | self._links | uses,
+            controls=found.controls | self._links | uses | tweaks,
+            least_bends=found.least_bends | (yield from self._least_bends(tweaks)),
             drifts=found.drifts or bool(np.abs(bent.turns - again.turns).max() > _DRIFT),
             grips=found.grips | grips,
             relays=found.relays | dict(self._relays()),
@@ -201,6 +202,13 @@ class IkStudy:
                 samples[limb].append((float(bend), self._chain_length(limb, state, witnesses)))
         return {limb[1]: np.transpose(rows) for limb, rows in samples.items()}
 
+    def _least_bends(self, tweaks: Controls) -> Gradual[dict[str, Array]]:
+        limbs = [limb_bending_at(self._bones, use.bone) for use in tweaks.values()]
+        if not limbs:
+            return {}
+        pulled = yield from evaluated(self._handles, self._reaching(max(_REACHES)))
+        return {limb[1]: np.array(bend) for limb in limbs if (bend := self._bend(limb, pulled)) > CLEAR_BEND}
+
     def _joint_tweaks(self, bent: Observation, witnesses: Witnesses) -> Gradual[Controls]:
         """For a middle joint that slides off its IK chain's, the control that moves that joint alone."""
         probe = self._probe
@@ -297,9 +305,9 @@ class IkStudy:
         gaps = self._gaps(limb, bent, links)
         if not links or (gaps.min(1) > np.array([_MOST_SLIDE, _SAME_POINT]) * self._span(limb)).any():
             return []
-        return [
-            links[place] for place in (gaps < gaps.min(1, keepdims=True) + _SAME_POINT * self._span(limb)).argmax(1)
-        ]
+        gaps[0, length(self._candidates.places[links] - middle) < _SAME_POINT * self._span(limb)] = -np.inf  # its own
+        is_best = gaps <= gaps.min(1, keepdims=True) + _SAME_POINT * self._span(limb)
+        return [links[place] for place in is_best.argmax(1)]
 
     def _gaps(self, limb: Limb, state: Observation, bones: list[int]) -> Array:
         """(2, bones) how far the middle joint and the end would be from their places, if each bone carried them."""

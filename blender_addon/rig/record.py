@@ -22,7 +22,7 @@ FORMAT = 2
 """Of records. One of format 1 keeps its entries, and the rest is found again."""
 PRESET_FORMAT = 1
 _KEY = "posewright_rig"
-_TABLES = ("objects", "grips", "hinges", "planes", "give", "witnesses", "flex")
+_TABLES = ("objects", "grips", "hinges", "planes", "give", "least_bends", "witnesses", "flex")
 
 
 @dataclass(frozen=True, eq=False)

@@ -117,6 +117,12 @@ class BodyWriter:
         if handling.probed:
             yield from self._corrected(aim, good, enough)
 
+    def move_joints(self, shifts: dict[int, Array]) -> None:
+        """Shift the elbows and knees that have a tweak, by their deforming bone."""
+        now = self._handles.observe(self._base)
+        for tweak, use in self._joints.items():
+            self._move(tweak, shifts[use.bone], now)
+
     def _corrected(self, aim: Aim, good: float, enough: float) -> Gradual[None]:
         errors: list[float] = []
         best = None
@@ -161,14 +167,13 @@ class BodyWriter:
 
     def _seat_joints(self, actual: Observation) -> set[int]:
         """Returns the tweaks that had to move."""
-        moved = set()
-        for tweak, use in self._joints.items():
-            limb = limb_bending_at(self._fit.skeleton.bones, use.bone)
-            bone = self._handles[tweak]
-            place = bone.matrix_basis @ self._handles.move_by(tweak, -slide(self._fit, limb, actual), actual)
-            if set_location(bone, place.translation, _SEATED * self._fit.body.leg_length):
-                moved.add(tweak)
-        return moved
+        limbs = {tweak: limb_bending_at(self._fit.skeleton.bones, use.bone) for tweak, use in self._joints.items()}
+        return {tweak for tweak, limb in limbs.items() if self._move(tweak, -slide(self._fit, limb, actual), actual)}
+
+    def _move(self, tweak: int, shift: Array, now: Observation) -> bool:
+        bone = self._handles[tweak]
+        place = bone.matrix_basis @ self._handles.move_by(tweak, shift, now)
+        return set_location(bone, place.translation, _SEATED * self._fit.body.leg_length)
 
     def _settled(self) -> Observation:
         for _ in range(_SETTLING if self._handling.drifts else 0):

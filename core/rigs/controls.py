@@ -75,6 +75,8 @@ class Handling:
     """The normal of the plane in which IK bends a limb, at rest. FK may have another."""
     give: dict[str, Array] = field(default_factory=dict)
     """(2, samples) for IK that squashes and stretches as it bends: bends, and the chain's length at each."""
+    least_bends: dict[str, Array] = field(default_factory=dict)
+    """Radians, for a limb that IK cannot straighten, and that has a tweak at its middle joint."""
     witnesses: dict[str, Array] = field(default_factory=dict)
     """The two bones that carry the middle and the end of an IK chain. They show what it does even in FK."""
     flex: dict[str, Array] = field(default_factory=dict)

@@ -57,10 +57,10 @@ class Placer:
             depths[bone] = depths[parent] + 1
         self._levels = [np.flatnonzero(depths == depth) for depth in range(1, depths.max() + 1)]
 
-    def place(self, pose: Pose, hands: Hands = (None, None)) -> Posture:
-        """One pose for the fit's body."""
+    def place(self, pose: Pose, hands: Hands = (None, None), hinged: bool = True) -> Posture:
+        """One pose for the fit's body. Unless `hinged`, limbs do not keep to the axes that the rig imposes."""
         fit, skeleton = self.fit, self.fit.skeleton
-        parts = self._parts(pose)
+        parts = self._parts(pose, self.fit.hinges if hinged else {})
         turns = parts[skeleton.owners.clip(0)]
         for role, chain in self._bends.items():
             turns[chain] = self._on_course(role, chain, self._bent(role, chain, parts), parts)
@@ -80,7 +80,7 @@ class Placer:
             heads[level] = heads[self._parents[level]] + offsets[level]
         return Posture(fit.axes.T @ turns @ fit.axes, heads @ fit.axes + fit.origin)
 
-    def _parts(self, pose: Pose) -> Array:
+    def _parts(self, pose: Pose, hinges: dict[str, Array]) -> Array:
         """Each role's turn from the rig's rest. A limb without its middle joint points at its end."""
         skeleton, parts = self.fit.skeleton, pose.rotations @ inverse(self.fit.rest)
         for upper, lower, _ in LIMBS:
@@ -89,8 +89,8 @@ class Placer:
             if lower not in skeleton.bones:
                 whole = rotate(parts[joint : joint + 2], segments).sum(0)
                 parts[joint] = shortest_arc(parts[joint] @ segments.sum(0), whole) @ parts[joint]
-            elif lower in self.fit.hinges:
-                parts[joint : joint + 2] = on_hinge(parts[joint : joint + 2], segments, self.fit.hinges[lower])
+            elif lower in hinges:
+                parts[joint : joint + 2] = on_hinge(parts[joint : joint + 2], segments, hinges[lower])
             else:  # The lower segment starts untwisted, as on a hinge.
                 axis = unit(segments[1])
                 hinged = self.fit.rest[joint] @ inverse(self.fit.rest[joint + 1])

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from posewright.benchmarks.rig_measures import entries, errors, listed, load, set_modes
+from posewright.benchmarks.rig_measures import entries, errors, joint_places, listed, load, set_modes
 from posewright.blender_addon import keys
 from posewright.blender_addon.rig import Character
 from posewright.blender_addon.rig.objects import meshes_of
@@ -73,13 +73,15 @@ def test_a_production_rig_is_mapped_and_posed_in_both_modes(shared, number):
     limbs = {role: facts["map"][role] for limb in LIMBS for role in limb if role in facts["map"]}
     assert limbs.items() <= character.bone_map.items()
     before = sacred(armature)
-    pose = trial_poses(character.body)[0].blended(Pose.rest(character.body), 0.1)
-    character.write_pose(pose)
-    assert character.warnings() == []
+    for pose in (trial_poses(character.body)[0], Pose.rest(character.body)):  # BlenRig's IK cannot straighten an arm.
+        character.write_pose(pose)
+        assert character.warnings() == []
+        assert (errors(character, facts["map"], pose) < (3, 10, 10, 2)).all()
     assert sacred(armature) == before
+    places = joint_places(armature, limbs)
     for mode in (0, 1):
         set_modes(armature, mode)
-        assert (errors(character, facts["map"], pose) < (3, 10, 10, 2)).all()
+        assert np.abs(joint_places(armature, limbs) - places).max() < 0.01
 
 
 def test_a_vrm_files_own_table_is_followed(shared):
