@@ -9,7 +9,7 @@ from ..body.rotations import Array, length
 from ..gradual import Gradual
 from .anatomy import body_pieces
 from .armature import Armature
-from .tree import along_segments
+from .tree import along_segments, hierarchy
 
 SHAKE = 0.25
 """Radians by which each control is turned, about a random axis, to see the rig move."""
@@ -40,8 +40,9 @@ def observed_parents(armature: Armature, motions: Array, hips: int | None) -> Gr
         children = bones[start : start + _ROWS_AT_ONCE]
         costs[1 + start : 1 + start + len(children), 1:] = _costs(armature, motions, children, bones)
         yield
+    rig = hierarchy(armature)
     for bone, parent in pieces.parents.items():
-        if parent not in (-1, armature.parents[bone]):
+        if parent not in (-1, rig.parents[bone]) and not armature.skinned[list(rig.above(rig.parents[bone]))].any():
             row = costs[1 + np.searchsorted(bones, bone), 1:]
             row[~armature.skinned[bones]] += _LOOSE_END  # A root carries it, but it grows from none.
             row[bones == parent] = min(row[bones == parent][0], _LOOSE_END)

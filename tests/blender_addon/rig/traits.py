@@ -134,7 +134,14 @@ def heel_bones(rig):
 
 
 def corrective_bones(rig):
-    rig.add("Bulge.*", "Elbow.*", WRIST - (0, 0, 0.04), np.add(WRIST, (0.05, 0, -0.02)))
+    """One lies under the wrist, and both it and the fingers hang from mechanisms."""
+    rig.add("MCH-bulge.*", "Elbow.*", WRIST - (0, 0, 0.01), skin=False)
+    rig.add("Bulge.*", "MCH-bulge.*", WRIST - (0, 0, 0.05), np.add(WRIST, (0.06, 0, -0.02)))
+    rig.add("MCH-palm.*", "Wrist.*", conventions.PALM, skin=False)
+    for finger in _FINGERS.split():
+        reparent(rig, f"{finger}1.*", "MCH-palm.*")
+    armature = yield
+    constrain(armature, "MCH-palm.*", "COPY_SCALE", "Wrist.*")
 
 
 def a_tail(rig):
