@@ -95,7 +95,8 @@ def set_scale(handle: Handle, scale: Vector, tolerance: float = 0.0) -> bool:
 
 def set_rotation(handle: Handle, rotation: Quaternion, tolerance: float = 0.0) -> bool:
     """Likewise, in radians."""
-    present, name = handle.matrix_basis.to_quaternion(), rotation_name(handle)
+    present = handle.matrix_basis.to_quaternion()
+    name = rotation_name(handle)
     locks = list(handle.lock_rotation)
     if locks.count(True) == 2:  # The free axis takes its whole part of the turn, whatever the order of the angles.
         axis = "XYZ"[locks.index(False)]

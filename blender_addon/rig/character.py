@@ -54,7 +54,8 @@ class Character:
         self._misses: Callable[[], list[Miss]] = list
         """Of the last write. Working them out may take an evaluation, so it waits until they are asked for."""
         self._master = next((bone for bone, c in study.handling.controls.items() if c.kind == "master"), None)
-        self._stand, hips = np.eye(4), self.fit.skeleton.bones["hips"]
+        self._stand = np.eye(4)
+        hips = self.fit.skeleton.bones["hips"]
         world = self._world()
         if not armature.pose.bones[self._names[hips]].matrix.to_3x3().determinant() > 0:
             raise PosewrightError("its hips are scaled to nothing or mirrored")
@@ -97,7 +98,8 @@ class Character:
     @property
     def space(self) -> Array:
         """The 4x4 world matrix of the figure's space, without scale."""
-        world, space = self._world(), np.eye(4)
+        world = self._world()
+        space = np.eye(4)
         space[:3, :3] = rotation_of(world[:3, :3]) @ self.fit.axes.T
         space[:3, 3] = world[:3, :3] @ self.fit.origin + world[:3, 3]
         return space
@@ -107,10 +109,8 @@ class Character:
 
     def read_places(self, roles: Iterable[str]) -> dict[str, Array]:
         """Where these joints really are. A pose has no stretch, so on a stretched limb it would put them elsewhere."""
-        places, bones = (
-            self.fit.to_figure(self._posture().heads) @ self._stretch().T * self._scale,
-            self.fit.skeleton.bones,
-        )
+        places = self.fit.to_figure(self._posture().heads) @ self._stretch().T * self._scale
+        bones = self.fit.skeleton.bones
         return {role: places[bones[role]] for role in roles if role in bones}
 
     def read_hands(self) -> tuple[str | None, str | None]:
@@ -120,7 +120,8 @@ class Character:
 
     def hands_to_swap(self) -> Hands:
         """Each hand's fingers as they are, in a form for the other hand."""
-        fingers, others = self._fingers(), self._study.placer.hands[::-1]
+        fingers = self._fingers()
+        others = self._study.placer.hands[::-1]
         left, right = (
             hand.mirrored_for(other, turns) if hand.bones else None
             for (hand, turns), other in zip(fingers, others, strict=True)
@@ -179,7 +180,8 @@ class Character:
 
     def roles_of(self, bones: Iterable[str]) -> set[str]:
         """The roles that these controls move."""
-        skeleton, controls = self.fit.skeleton, self._study.handling.controls
+        skeleton = self.fit.skeleton
+        controls = self._study.handling.controls
         chosen = {self._handles.numbers.get(name, -1) for name in bones} - {self._master}
         return {role for bone in chosen if bone in controls for role in roles_driven(skeleton, controls[bone])}
 
@@ -198,14 +200,18 @@ class Character:
         return self.fit.read(self._posture(), by_hinges=self._study.handling.probed)
 
     def _fingers(self) -> list[tuple[Hand, Array]]:
-        turns, axes, bones = self._posture().turns, self.fit.axes, self.fit.skeleton.bones
+        turns = self._posture().turns
+        axes = self.fit.axes
+        bones = self.fit.skeleton.bones
         return [
             (hand, axes @ turns[bones.get(role, 0)].T @ turns[hand.bones] @ axes.T)
             for hand, role in zip(self._study.placer.hands, sided("hand"), strict=True)
         ]
 
     def _write(self, pose: Pose | None, hands: Hands, only: Collection[str] | None) -> list[Channel]:
-        armature, study, controls = self.armature, self._study, self._controls(only)
+        armature = self.armature
+        study = self._study
+        controls = self._controls(only)
         sides = {bone: side_of_finger(self.fit.skeleton, control.bone) for bone, control in controls.items()}
         fingers = {bone: controls[bone] for bone, side in sides.items() if side is not None and hands[side]}
         # Fingers that do not hang from their hand have to be placed like the body.

@@ -28,6 +28,8 @@ from .switches import Setting, mode_settings, poles_on, switched
 
 _MOVE = 0.07
 """Of the length of a leg."""
+_BACKWARDS = 0.3
+"""Of such a move."""
 _FEWEST_NAMED = 10
 """With fewer of its convention's controls, a rig only borrows the names of its deforming bones."""
 _SAME_PLACE = 1e-3
@@ -186,7 +188,7 @@ class Finder:
         for control in controls:
             gaps = length(joints[:, 2] - probe.neutral.heads[control])
             start, _, end = joints[np.where(probe.reach(control)[lowers], gaps, np.inf).argmin()]
-            moves[control] = unit(unit(start - end) + 0.3 * fit.axes[1]) * _MOVE * fit.body.leg_length
+            moves[control] = unit(unit(start - end) + _BACKWARDS * fit.axes[1]) * _MOVE * fit.body.leg_length
         return moves
 
     def _of_spine(self, placer: Placer, probe: Probe, candidates: Candidates) -> set[int]:

@@ -35,6 +35,8 @@ _POLE_MOVE = 0.15
 _NEAREST_POLE = 0.3
 _DRIFT = 1e-3
 """Radians between two evaluations of the same pose."""
+_MOSTLY = 0.5
+"""Of a nudge, for a bone to count as following it."""
 _FLEX_STEP = -0.2
 """Of a control's scale along its length."""
 
@@ -229,7 +231,7 @@ class IkStudy:
         tweaks: dict[int, int] = {}
         for control in sorted(rivals.keys() & probe.moves.keys(), key=candidates.reserve.__getitem__):
             lower, end = (self._bones[role] for role in rivals[control][1:])
-            if probe.moves[control].share[lower] > 0.5 > probe.moves[control].share[end]:
+            if probe.moves[control].share[lower] > _MOSTLY > probe.moves[control].share[end]:
                 tweaks.setdefault(lower, control)
         return {control: Control("joint", lower) for lower, control in tweaks.items()}
 

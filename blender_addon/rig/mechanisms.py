@@ -14,6 +14,7 @@ from .stand_in import references
 from .switches import Switch, switch_of
 
 LIMITS = ("LIMIT_ROTATION", "LIMIT_LOCATION", "LIMIT_SCALE")
+_FULL_INFLUENCE = 0.99
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.?(.*)')
 _TRANSFORMS = ("location", "rotation_", "scale")
 _GATES = ("influence", "mute", "enabled", "weight")
@@ -148,7 +149,8 @@ class Mechanisms:
             for target in variable.targets:
                 source, channel = self._parse(target.data_path)
                 if variable.type != "SINGLE_PROP":
-                    source, channel = self._index.get(target.bone_target), "location"
+                    source = self._index.get(target.bone_target)
+                    channel = "location"
                 by_place = source is not None and channel.startswith(_TRANSFORMS)
                 if source is not None and by_place:
                     self._sources[bone].append((source, ()))
@@ -171,7 +173,7 @@ def replaces_rotation(constraint: bpy.types.Constraint) -> bool:
     if constraint.type not in ("COPY_ROTATION", "COPY_TRANSFORMS") or not has_target(constraint):
         return False
     axes = constraint.type == "COPY_TRANSFORMS" or (constraint.use_x and constraint.use_y and constraint.use_z)
-    return axes and constraint.mix_mode == "REPLACE" and constraint.enabled and constraint.influence > 0.99
+    return axes and constraint.mix_mode == "REPLACE" and constraint.enabled and constraint.influence > _FULL_INFLUENCE
 
 
 def has_target(constraint: bpy.types.Constraint) -> bool:

@@ -60,7 +60,8 @@ def shown_copy(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
     """A copy that Blender evaluates, wherever the original is, and that follows no action."""
     copy = obj.copy()
     try:
-        copy.name, copy.hide_viewport = ".Posewright", False
+        copy.name = ".Posewright"
+        copy.hide_viewport = False
         if animation := copy.animation_data:
             animation.use_tweak_mode = animation.use_nla = False
             animation.action = None

@@ -23,7 +23,8 @@ _RIGID_PARTS = 6
 """So many bones whose only flesh hangs from them make a figure of rigid parts."""
 _SNUG = 0.06
 """Of the skin's size."""
-_TRIED, _COMPARED = 50, 2000
+_TRIED = 50
+_COMPARED = 2000
 """Points of a hanging object, and of the skin."""
 _NO_ROWS = np.zeros((0, 3 + 2 * _INFLUENCES))
 """A row is a point, and then a weight and a bone for each influence, strongest first."""
@@ -91,7 +92,8 @@ def skin_signature(armature: bpy.types.Object) -> tuple:
     """A cheap sample of the meshes: enough to notice remodelling, reweighting and morphing."""
     facts: list[object] = []
     for obj in meshes_of(armature):
-        vertices, keys = obj.data.vertices, obj.data.shape_keys
+        vertices = obj.data.vertices
+        keys = obj.data.shape_keys
         sample = (vertices[index] for index in range(0, len(vertices), len(vertices) // 16 + 1))
         facts += (len(vertices), *((*v.co, *(group.weight for group in v.groups)) for v in sample))
         facts += (*obj.vertex_groups.keys(), *((m.type, m.show_viewport) for m in obj.modifiers), hanging_from(obj)[1])
@@ -105,7 +107,8 @@ def skin_signature(armature: bpy.types.Object) -> tuple:
 @contextmanager
 def _resting_meshes(armature: bpy.types.Object) -> Iterator[list[tuple[bpy.types.Object, bpy.types.Mesh, Array]]]:
     """Each object with a copy of its evaluated mesh, and the matrix from that to the armature."""
-    objects, meshes = meshes_of(armature), []
+    objects = meshes_of(armature)
+    meshes = []
     try:
         with ExitStack() as stack:
             stack.enter_context(_setting(armature.data, "pose_position", "REST"))

@@ -16,10 +16,18 @@ from .tree import Tree, along_segments, hierarchy
 # Shares of the armature's size.
 _SAME_PLACE = 1e-3
 _NEARBY = 0.06
+SIDE_BY_SIDE = 0.02
+"""What a parent costs more if the child starts beside it, as siblings do."""
+_FURTHER_IN = 0.01
+_OFF_CENTRE = 0.25
+_ALL_OF_IT = 0.8
 _HAND_OR_FOOT = 0.25
 """The most that one spans."""
 _WHOLE_BODY = 0.6
 """The least that the skinned bones span, unless the mesh covers only a part of the body."""
+# Shares of a bone's length.
+AT_ITS_START = 0.05
+_NEAR_ITS_END = 0.7
 _ONE_WRIST = 0.15
 """Palm bones start within this share of their forearm's length of each other, where there is no hand bone."""
 
@@ -56,10 +64,10 @@ def _joined(armature: Armature, forest: Tree) -> Tree:
     remoteness = np.where(piece == trunk, -np.inf, np.inf)
     for root, gap in zip(loose, gaps[:, piece == trunk].min(1), strict=True):
         remoteness[(piece == root) & (piece != trunk)] = gap
-    costs = gaps / armature.size + 0.02 * (along < 0.05)  # Bones that start side by side are siblings.
+    costs = gaps / armature.size + SIDE_BY_SIDE * (along < AT_ITS_START)
     for root, cost in zip(loose.tolist(), costs, strict=True):
         if root != trunk:
-            inward = remoteness < remoteness[root] - 0.01 * armature.size
+            inward = remoteness < remoteness[root] - _FURTHER_IN * armature.size
             parents[root] = int(np.where(inward, cost, np.inf).argmin())
     return Tree(parents)
 
@@ -90,9 +98,9 @@ def _members(armature: Armature) -> Array:
         holder = (
             (parent < 0 or not members[parent])
             and carries[rig.children[bone]].sum() > 3
-            and length(heads[bone] - middle) > 0.25 * armature.size
+            and length(heads[bone] - middle) > _OFF_CENTRE * armature.size
             and _span(armature, rig.below(bone)) > _HAND_OR_FOOT
-            and all(_span(armature, rig.below(child)) < 0.8 for child in rig.children[bone])  # None is a whole body.
+            and all(_span(armature, rig.below(child)) < _ALL_OF_IT for child in rig.children[bone])
         )
         members[bone] = not (shadow or holder)
     return members | skinned
@@ -110,7 +118,7 @@ def _stray_ends(armature: Armature, tree: Tree) -> dict[int, int]:
         others = [leaf for leaf in leaves if leaf not in below and leaf not in found]
         if others and _span(armature, below) < _HAND_OR_FOOT:
             along, gaps = along_segments(armature.heads[bone], armature.heads[others], _likely_ends(armature, others))
-            gaps = np.where(along > 0.7, gaps, np.inf).min(0)
+            gaps = np.where(along > _NEAR_ITS_END, gaps, np.inf).min(0)
             if gaps.min() < _NEARBY * armature.size:
                 found[bone] = others[gaps.argmin()]
     return found
@@ -156,7 +164,9 @@ def _pieces(armature: Armature) -> Tree:
 
 def _evident_parent(armature: Armature, root: int, others: Array) -> int | None:
     """The bone that ends where this one starts, or else the one in the place of a mechanism that carries it."""
-    heads, tails, near = armature.heads, armature.tails, _SAME_PLACE * armature.size
+    heads = armature.heads
+    tails = armature.tails
+    near = _SAME_PLACE * armature.size
     touching = others & (length(tails - heads[root]) < near) & (length(heads - heads[root]) > near)
     if touching.any():
         return int(touching.argmax())

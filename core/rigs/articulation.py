@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.rotations import Array, length
 from ..gradual import Gradual
-from .anatomy import body_pieces
+from .anatomy import AT_ITS_START, SIDE_BY_SIDE, body_pieces
 from .armature import Armature
 from .tree import along_segments, hierarchy
 
@@ -20,7 +20,6 @@ _PARENT_DISCOUNT = 0.2
 # Costs, as shares of the armature's size.
 _STRANGER = 0.005
 _WITHOUT_SKIN = 0.005
-_SIDE_BY_SIDE = 0.02
 _LOOSE_END = 0.03
 """Of a foot that nothing carries, from the shin that it stands under."""
 _ROOT = 100.0
@@ -58,7 +57,7 @@ def _costs(armature: Armature, motions: Array, children: Array, parents: Array) 
     slips = length(carried - actual[:, :, None]).mean(0) / SHAKE
     along, distances = along_segments(armature.heads[children, None], armature.heads[parents], armature.tails[parents])
     as_parent = _DISTANCE_WEIGHT * distances / armature.size + _WITHOUT_SKIN * ~armature.skinned[parents]
-    as_stranger = as_parent + _STRANGER + _SIDE_BY_SIDE * (along < 0.05)
+    as_stranger = as_parent + _STRANGER + SIDE_BY_SIDE * (along < AT_ITS_START)
     is_parent = armature.parents[children, None] == parents
     return slips / armature.size + np.where(is_parent, _PARENT_DISCOUNT * as_parent, as_stranger)
 
@@ -83,7 +82,8 @@ def cheapest_tree(costs: Array) -> Gradual[Array]:
     outer = yield from cheapest_tree(merged)
     members = np.split(order, starts[1:])
     for group in np.flatnonzero((groups[parents[order[starts]]] != outer) | (np.bincount(groups) > 1)):
-        inside, outside = members[group], members[outer[group]]
+        inside = members[group]
+        outside = members[outer[group]]
         child, parent = divmod(extra[inside][:, outside].argmin(), len(outside))
         parents[inside[child]] = outside[parent]
     return parents

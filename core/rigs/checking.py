@@ -24,6 +24,8 @@ _MOST_DISPLACEMENT = 0.05
 """Of the hips, as a share of a leg's length."""
 _SKIN_RADIUS = 0.25
 """Of a segment's length. The skin this near to it is taken to be its own."""
+_SKIN_STRETCH = (0.3, 0.9)
+"""Likewise, between where and where along it. Nearer to a joint the skin is shared."""
 _SKIN_SLACK = 0.6
 """Likewise, how far that skin may end from where a rigid segment would put it."""
 _SKIN_SHARE = 0.25
@@ -95,9 +97,10 @@ def skin_misses(fit: Fit, actual: Observation) -> list[Miss]:
     skin = skeleton.armature.skin
     roles = [role for limb in LIMBS for role in limb[:2] if role in skeleton.bones]
     joints = np.array([INDEX[role] for role in roles])
-    starts, ends = skeleton.joints[joints], skeleton.joints[joints + 1]
+    starts = skeleton.joints[joints]
+    ends = skeleton.joints[joints + 1]
     along, gaps = along_segments(skin.points[:, None], starts, ends)
-    own = (gaps < _SKIN_RADIUS * length(ends - starts)) & (np.abs(along - 0.6) < 0.3)
+    own = (gaps < _SKIN_RADIUS * length(ends - starts)) & (along > _SKIN_STRETCH[0]) & (along < _SKIN_STRETCH[1])
     motions = actual.motions()
     misses = []
     for role, vertices, span in zip(roles, own.T, length(ends - starts), strict=True):

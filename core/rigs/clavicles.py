@@ -21,7 +21,8 @@ def follow_arms(pose: Pose) -> Pose:
         clavicle, arm = (rotate(inverse(chest) @ rotations[..., j, :, :], outward) for j in (joint, joint + 1))
         lift = np.interp(np.arccos(np.clip(-arm @ UP, -1, 1)), *_LIFT)
         reach = np.interp(arm @ FORWARD + np.maximum(-arm @ outward, 0), *_REACH)
-        rise, swing = np.arcsin(np.clip(clavicle @ UP, -1, 1)), np.arctan2(clavicle @ FORWARD, clavicle @ outward)
+        rise = np.arcsin(np.clip(clavicle @ UP, -1, 1))
+        swing = np.arctan2(clavicle @ FORWARD, clavicle @ outward)
         # What an arm needs is a floor that fades away as it comes down, so a slump survives.
         more_rise = np.maximum(lift - np.maximum(0.3 - 4 * lift, 0) - rise, 0) * (lift > 0)
         more_swing = np.maximum(reach - np.maximum(0.3 - 4 * reach, 0) - swing, 0) * (reach > 0)

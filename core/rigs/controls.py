@@ -38,6 +38,8 @@ UNTURNED = ("pole", "joint")
 SEEDS = ("seed", "base")
 TURNERS = ("turn", "carry", "flexor")
 """The kinds that set their own bone's rotation, as FK does."""
+_FLOOR_LEVEL = 0.25
+"""Of a leg's length."""
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,10 @@ def direct_controls(placer: Placer, movable: Array, inherits: Array) -> Controls
 
 def loose_bones(placer: Placer) -> list[int]:
     """The bones that the rig's own parenting would leave behind."""
-    skeleton, posed = placer.fit.skeleton, placer.bones | placer.fingers
-    tree, rig = skeleton.tree, hierarchy(skeleton.armature)
+    skeleton = placer.fit.skeleton
+    posed = placer.bones | placer.fingers
+    tree = skeleton.tree
+    rig = hierarchy(skeleton.armature)
 
     def carrier(parenting: Tree, bone: int) -> int | None:
         return next((above for above in parenting.above(parenting.parents[bone]) if above in posed), None)
@@ -121,7 +125,7 @@ def loose_bones(placer: Placer) -> list[int]:
 def master(placer: Placer, above_root: list[int], places: Array) -> Controls:
     """The first of these that lies at floor level. `places` are in the figure's space."""
     heights = places[above_root, 2]
-    low = np.flatnonzero(heights < 0.25 * placer.fit.body.leg_length)
+    low = np.flatnonzero(heights < _FLOOR_LEVEL * placer.fit.body.leg_length)
     return {above_root[place]: Control("master", placer.fit.skeleton.bones["hips"]) for place in low[:1]}
 
 

@@ -20,7 +20,8 @@ def digit(tree: Tree, first: int, skinned: Array) -> list[int]:
 
 def find_fingers(evidence: Evidence, hand: int) -> dict[str, int]:
     """The first bone of each finger: the one at the knuckle, or at the wrist for the thumb."""
-    heads, wrist = evidence.heads, evidence.heads[hand]
+    heads = evidence.heads
+    wrist = evidence.heads[hand]
     chains = [digit(evidence.tree, first, evidence.armature.skinned) for first in _fans(evidence, hand)]
     chains = sorted(chains, key=lambda chain: (evidence.bare(chain[0]), -len(chain)))[:5]
     if len(chains) < 2 and not any("finger" in evidence.hints[chain[0]].parts for chain in chains):

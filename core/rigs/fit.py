@@ -32,7 +32,8 @@ class Fit:
         self.origin = self.axes.T @ np.array([hips[0], hips[1], _floor(raw, self.axes[2])])
         """The point of the floor below the hips, in the armature's frame."""
         skin = replace(armature.skin, points=self.to_figure(armature.skin.points))
-        heads, tails = self.to_figure(armature.heads), self.to_figure(armature.tails)
+        heads = self.to_figure(armature.heads)
+        tails = self.to_figure(armature.tails)
         self.skeleton = raw.moved(replace(armature, heads=heads, tails=tails, skin=skin))
         """In the figure's space."""
         self.hinges = {role: self.axes @ axis for role, axis in (hinges or {}).items()}
@@ -49,7 +50,8 @@ class Fit:
 
         Mechanisms often take the twist out of an upper arm or thigh. `by_hinges` reads it off the elbow or knee.
         """
-        skeleton, bones = self.skeleton, self.skeleton.bones
+        skeleton = self.skeleton
+        bones = self.skeleton.bones
         heads = self.to_figure(posture.heads)
 
         def turn(bone: int) -> Array:
@@ -60,7 +62,8 @@ class Fit:
             if role not in bones:
                 turns[..., joint, :, :] = turns[..., PARENTS[joint], :, :]
                 continue
-            part, after = role.split(".")[0], ROLES[(joint + 1) % len(ROLES)]
+            part = role.split(".")[0]
+            after = ROLES[(joint + 1) % len(ROLES)]
             own = turn(bones[role])
             if part in ("spine", "neck", "upper_arm", "forearm", "thigh", "shin") and after in bones:
                 chain = skeleton.chain(role)
@@ -80,7 +83,8 @@ class Fit:
         root = heads[..., bones["hips"], :] + turns[..., 0, :, :] @ (skeleton.joints[0] - skeleton.position("hips"))
         rotations = turns @ self.rest
         for (upper, lower, _), axis, bends in zip(LIMBS, ALONG, BENDS_TO, strict=True) if by_hinges else ():
-            own, below = rotations[..., INDEX[upper], :, :], rotations[..., INDEX[lower], :, :]
+            own = rotations[..., INDEX[upper], :, :]
+            below = rotations[..., INDEX[lower], :, :]
             twist = hinge_twist(own @ axis, below @ axis, own @ cross(axis, bends))
             overstretched = (np.abs(twist) > np.pi / 2) & (angle_between(own @ axis, below @ axis) < _MOST_OVERSTRETCH)
             own[...] = own @ from_rotvec(axis * (twist * ~overstretched)[..., None])

@@ -34,7 +34,8 @@ _FLEXED = Pose.from_local(from_rotvec([share * _FULL_BEND for share in (0, 0.6, 
 
 def fitted_body(placer: Placer) -> Gradual[Body]:
     """The rig's body, with the flesh of its mesh and capsules to match. What has no mesh keeps its default shape."""
-    skeleton, body = placer.fit.skeleton, placer.fit.body
+    skeleton = placer.fit.skeleton
+    body = placer.fit.body
     body = replace(body, missing=tuple(role for role in _LIMB_ROLES if role not in skeleton.bones))
     skin = skeleton.armature.skin.subset(_is_body(placer))
     if not len(skin.points):
@@ -57,7 +58,8 @@ def fitted_body(placer: Placer) -> Gradual[Body]:
         table[PARTS[name]] = part[chosen, :-1]
         if PARTS[name] in HANDS:
             hands[:, HANDS.index(PARTS[name])] = shapes[:, chosen]
-    points, joints = table[..., :3], np.argsort(-table[..., 3:], kind="stable")[..., :_INFLUENCES]
+    points = table[..., :3]
+    joints = np.argsort(-table[..., 3:], kind="stable")[..., :_INFLUENCES]
     shares = np.take_along_axis(table[..., 3:], joints, -1)
     flesh = Flesh(
         points.astype(np.float32), joints.astype(np.uint8), shares.astype(np.float16), hands.astype(np.float32)
@@ -69,7 +71,8 @@ def fitted_body(placer: Placer) -> Gradual[Body]:
 def _is_body(placer: Placer) -> Array:
     """(vertices,) False for hair, cloth and props: by a bone's name, or because it sticks out of the trunk or head."""
     skeleton = placer.fit.skeleton
-    armature, main = skeleton.armature, skeleton.armature.skin.bones[:, 0]
+    armature = skeleton.armature
+    main = skeleton.armature.skin.bones[:, 0]
     spare = np.ones(len(armature.names), bool)
     spare[[bone for end in skeleton.bones.values() for bone in (end, *skeleton.tree.above(end))]] = False
     worn = np.array([bool(_WORN.search(name)) for name in armature.names])
@@ -84,7 +87,8 @@ def _is_body(placer: Placer) -> Array:
 def _is_held(placer: Placer) -> Array:
     """(vertices,) what is skinned to a hand and sticks far out of it, as a sword does."""
     skeleton = placer.fit.skeleton
-    skin, held = skeleton.armature.skin, np.zeros(len(skeleton.armature.skin.points), bool)
+    skin = skeleton.armature.skin
+    held = np.zeros(len(skeleton.armature.skin.points), bool)
     for side, hand in zip(SIDES, placer.hands, strict=True):
         shoulder, _, wrist = skeleton.joints[INDEX[f"upper_arm.{side}"] :][:3]
         knuckles = length(skeleton.armature.heads[hand.bones] - wrist).max(initial=0)
@@ -105,7 +109,8 @@ def _in_t_pose(placer: Placer, skin: Skin, shape: str | None = None) -> Array:
 
 def _flexed(rows: Array, body: Body) -> Array:
     """(poses, n, 3) a kneecap or a buttock is outermost only when its joint bends."""
-    weights, joints = rows[:, 3:-1], np.flatnonzero(rows[:, 3:-1].any(0))
+    weights = rows[:, 3:-1]
+    joints = np.flatnonzero(rows[:, 3:-1].any(0))
     offsets = rows[:, :3] - body.rest[joints, None]
     moved = offsets @ inverse(_FLEXED.rotations[:, joints]) + _FLEXED.joints(body)[:, joints, None]
     return (moved * weights.T[joints, :, None]).sum(1)
@@ -114,7 +119,8 @@ def _flexed(rows: Array, body: Body) -> Array:
 def _shaped(placer: Placer, skin: Skin, hand: Array) -> Gradual[Array]:
     """(hand shapes, n, 3)"""
     vertices = hand[:, -1].astype(int)
-    own, shapes = skin.subset(vertices[vertices >= 0]), np.stack([hand[:, :3]] * len(HAND_SHAPES))
+    own = skin.subset(vertices[vertices >= 0])
+    shapes = np.stack([hand[:, :3]] * len(HAND_SHAPES))
     if any(fingers.bones for fingers in placer.hands):
         for points, shape in zip(shapes, HAND_SHAPES, strict=True):
             points[vertices >= 0] = _in_t_pose(placer, own, shape)
@@ -158,7 +164,8 @@ def _cut(rows: Array, axis: Array, levels: Array) -> list[Array]:
     places = np.searchsorted(along, levels)
     pieces = np.split(rows, places)
     for index, (level, place) in enumerate(zip(levels, places, strict=True)):
-        below, above = slice(max(place - _BRIDGED, 0), place), slice(place, place + _BRIDGED)
+        below = slice(max(place - _BRIDGED, 0), place)
+        above = slice(place, place + _BRIDGED)
         shares = (level - along[below, None]) / (along[above] - along[below, None])
         chords = (rows[below, None] + shares[..., None] * (rows[above] - rows[below, None])).reshape(-1, rows.shape[1])
         chords[:, -1] = -1
@@ -170,10 +177,13 @@ def _cut(rows: Array, axis: Array, levels: Array) -> list[Array]:
 
 def _with_capsules(body: Body, points: Array) -> Body:
     """Capsules in the boxes of the parts. Those of the long bones keep their length."""
-    ends, radii = body.ends.copy(), body.radii.copy()
+    ends = body.ends.copy()
+    radii = body.radii.copy()
     for name, capsule in CAPSULES.items():
-        own, kind = points[PARTS[name]], name.split(".")[0]
-        middle, half = (own.max(0) + own.min(0)) / 2, np.ptp(own, axis=0) / 2
+        own = points[PARTS[name]]
+        kind = name.split(".")[0]
+        middle = (own.max(0) + own.min(0)) / 2
+        half = np.ptp(own, axis=0) / 2
         run = ends[capsule, 1] - ends[capsule, 0]
         axis = np.abs(run).argmax()
         across = np.arange(3) != axis

@@ -11,7 +11,10 @@ from .names import FINGERS
 from .skeleton import Skeleton
 
 # Degrees at the three joints of a finger.
-_STRAIGHT, _CURLED, _HOOKED, _WRAPPED = (0, 3, 2), (85, 98, 55), (5, 65, 50), (52, 68, 38)
+_STRAIGHT = (0, 3, 2)
+_CURLED = (85, 98, 55)
+_HOOKED = (5, 65, 50)
+_WRAPPED = (52, 68, 38)
 # The thumb's three segments, each as (outwards, away from the fingers, out of the palm).
 _EASY = ((0.72, 0.52, 0.45), (0.88, 0.3, 0.38), (0.93, 0.16, 0.33))
 _WIDE = ((0.58, 0.78, 0.22), (0.6, 0.79, 0.1), (0.5, 0.86, 0))
@@ -94,19 +97,19 @@ class Hand:
 
     def _segments_of(self, chain: list[int]) -> Array:
         """(bones, 3) from each joint to the next, or to the fingertip."""
-        armature, last = self._skeleton.armature, chain[-1]
+        armature = self._skeleton.armature
+        last = chain[-1]
         below = self._skeleton.tree.children[last]
         joints = armature.heads[[self._skeleton.tree.parents[chain[0]], *chain]]
-        onward, final = (
-            joints[-1] - joints[-2],
-            (armature.heads[below[0]] if below else armature.tips[last]) - joints[-1],
-        )
+        onward = joints[-1] - joints[-2]
+        final = (armature.heads[below[0]] if below else armature.tips[last]) - joints[-1]
         if not length(final) > 0.2 * length(onward) or angle_between(onward, final) > 0.8:
             final = 0.8 * onward
         return np.concatenate([np.diff(joints[1:], axis=0), [final]])
 
     def _finger(self, name: str, curl: tuple[int, ...], spread: int) -> Array:
-        segments, (outward, thumbward, palm) = self._segments[name], self._axes
+        segments = self._segments[name]
+        (outward, thumbward, palm) = self._axes
         along = outward * np.cos(np.radians(spread)) + thumbward * np.sin(np.radians(spread))
         # Fewer joints share the curl of three.
         bends = np.radians(np.interp(np.linspace(0, 2, len(segments) + 2)[1:-1], (0.5, 1, 1.5), np.cumsum(curl)))

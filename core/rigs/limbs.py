@@ -62,7 +62,9 @@ class Evidence:
     """What is known of each bone of the body."""
 
     def __init__(self, armature: Armature, tree: Tree) -> None:
-        self.armature, self.heads, self.tree = armature, armature.heads, tree
+        self.armature = armature
+        self.heads = armature.heads
+        self.tree = tree
         self.hints: list[Hint] = read_names(armature)
         self.points = [tuple(head) for head in armature.heads.tolist()]
         self.far = armature.tips.copy()
@@ -123,7 +125,8 @@ def _places(evidence: Evidence, path: list[int]) -> Iterator[_Places]:
 def _score(evidence: Evidence, path: list[int], places: _Places, kind: Kind, midline: tuple, end_oddity: float) -> Limb:
     upper = path[places[0]]
     lower, end = (None if place is None else path[place] for place in places[1:])
-    reach, distance = evidence.reach, evidence.distance
+    reach = evidence.reach
+    distance = evidence.distance
     joints = [bone for bone in (upper, lower, end) if bone is not None]
     lengths = [distance(a, b) for a, b in pairwise(joints)]
     if end is None:
@@ -161,13 +164,15 @@ def _score(evidence: Evidence, path: list[int], places: _Places, kind: Kind, mid
 
 def _runs_on(evidence: Evidence, before: int, start: int, end: int) -> bool:
     """Whether a long bone leads straight into a segment."""
-    lead, span = evidence.distance(before, start), evidence.distance(start, end)
+    lead = evidence.distance(before, start)
+    span = evidence.distance(start, end)
     return lead > span / 3 and evidence.distance(before, end) > _STRAIGHT * (lead + span)
 
 
 def _end_oddity(evidence: Evidence, path: list[int], kind: Kind) -> float:
     """Of the path's last bone as a hand or a foot."""
-    end, cost = path[-1], 0.5 * (evidence.named(path[-2], kind.parts[2]) > 1)
+    end = path[-1]
+    cost = 0.5 * (evidence.named(path[-2], kind.parts[2]) > 1)
     if kind is ARM:  # Fingers fan out from the hand, and from nothing above it.
         fans = [sum(evidence.depth[child] > 1 for child in evidence.tree.children[bone]) for bone in path[-3:]]
         return cost - 0.5 * min(max(fans[-1] - 1, 0), 3) + 1.5 * (max(fans[:-1]) > 3)

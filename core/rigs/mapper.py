@@ -114,7 +114,8 @@ def _is_credible(armature: Armature, declared: BoneMap) -> bool:
 
 def _on_hips(armature: Armature, tree: Tree, bones: dict[str, int]) -> Tree:
     """The tree with the spine growing from the declared hips. A pelvis may hang beside the spine, or from it."""
-    hips, arm = bones["hips"], bones["upper_arm.L"]
+    hips = bones["hips"]
+    arm = bones["upper_arm.L"]
     if not (hips in tree.parents and arm in tree.parents) or (fork := tree.fork(hips, arm)) in (hips, -1):
         return tree
     spine = tree.between(fork, arm)[fork in hierarchy(armature).above(hips)]
@@ -240,7 +241,8 @@ def _body_score(evidence: Evidence, legs: _Pair, arms: _Pair, up_hint: Array) ->
     branches = {limb.branch for pair in (legs, arms) for limb in pair.limbs}
     if len(branches) < 4 or branches & {*tree.above(arms.parent), *tree.above(legs.parent)}:
         return -math.inf
-    trunk, leg = arms.centre - legs.centre, legs.limbs[0].length
+    trunk = arms.centre - legs.centre
+    leg = legs.limbs[0].length
     score = legs.score + arms.score - 3 * (tree.fork(legs.parent, arms.parent) == arms.parent)
     score -= oddity(float(length(trunk)) / leg, 0.62, 0.4) + oddity(arms.limbs[0].length / leg, 0.7, 0.4)
     score -= 6 * (1 - abs(float(dot(unit(arms.across), unit(legs.across)))))
@@ -251,7 +253,8 @@ def _body_score(evidence: Evidence, legs: _Pair, arms: _Pair, up_hint: Array) ->
 
 def _head(evidence: Evidence, legs: _Pair, arms: _Pair) -> tuple[float, int] | None:
     """The likeliest head above these arms, with its score."""
-    tree, armature = evidence.tree, evidence.armature
+    tree = evidence.tree
+    armature = evidence.armature
     limbs = {limb.branch for pair in (legs, arms) for limb in pair.limbs}
     trunk = arms.centre - legs.centre
     span = max(float(length(trunk)), 1e-9)
@@ -299,7 +302,8 @@ def _leftness(evidence: Evidence, legs: _Pair, arms: _Pair) -> float:
 
 
 def _torso(evidence: Evidence, legs: _Pair, arms: _Pair, declared: dict[str, int]) -> dict[str, int | None]:
-    tree, heads = evidence.tree, evidence.heads
+    tree = evidence.tree
+    heads = evidence.heads
     trunk = arms.centre - legs.centre
     height = dot(heads - legs.centre, trunk) / dot(trunk, trunk)
 
@@ -345,7 +349,8 @@ def _toe(evidence: Evidence, foot: int | None, forward: Array, down: Array) -> i
     """The one bone that bends the front of the foot. A foot with five separate toes has none."""
     if foot is None:
         return None
-    heads, toward = evidence.heads, evidence.far[foot] - evidence.heads[foot]
+    heads = evidence.heads
+    toward = evidence.far[foot] - evidence.heads[foot]
     along = dot(heads - heads[foot], toward) / max(dot(toward, toward), 1e-18)
     level = evidence.tree.children[foot]
     while level:

@@ -37,7 +37,8 @@ class Placer:
     """`free` are the bones that can be turned on their own; by default all. The others go with their part."""
 
     def __init__(self, fit: Fit, free: Collection[int] | None = None) -> None:
-        self.fit, skeleton = fit, fit.skeleton
+        self.fit = fit
+        skeleton = fit.skeleton
         self.free = set(skeleton.tree.order if free is None else free)
         self.hands = [Hand(skeleton, side, fit.rest[INDEX[f"hand.{side}"]]) for side in SIDES]
         self._bends = {role: chain for role in ("spine", "neck") if (chain := self._bending(role))}
@@ -59,7 +60,8 @@ class Placer:
 
     def place(self, pose: Pose, hands: Hands = (None, None), hinged: bool = True) -> Posture:
         """One pose for the fit's body. Unless `hinged`, limbs do not keep to the axes that the rig imposes."""
-        fit, skeleton = self.fit, self.fit.skeleton
+        fit = self.fit
+        skeleton = self.fit.skeleton
         parts = self._parts(pose, self.fit.hinges if hinged else {})
         turns = parts[skeleton.owners.clip(0)]
         for role, chain in self._bends.items():
@@ -82,7 +84,8 @@ class Placer:
 
     def _parts(self, pose: Pose, hinges: dict[str, Array]) -> Array:
         """Each role's turn from the rig's rest. A limb without its middle joint points at its end."""
-        skeleton, parts = self.fit.skeleton, pose.rotations @ inverse(self.fit.rest)
+        skeleton = self.fit.skeleton
+        parts = pose.rotations @ inverse(self.fit.rest)
         for upper, lower, _ in LIMBS:
             joint = INDEX[upper]
             segments = np.diff(skeleton.joints[joint : joint + 3], axis=0)
@@ -104,12 +107,15 @@ class Placer:
 
     def _bent(self, role: str, chain: list[int], parts: Array) -> Array:
         """Turns that pass evenly from the part below, through this one, to the part above."""
-        joint, places = INDEX[role], (np.arange(len(chain)) + 1) / (len(chain) + 1) * 2 - 1
+        joint = INDEX[role]
+        places = (np.arange(len(chain)) + 1) / (len(chain) + 1) * 2 - 1
         neighbours = parts[np.where(places < 0, joint - 1, joint + 1)]
         turns = slerp(parts[joint], neighbours, np.abs(places))
         # A curve is shorter or longer than the one bone that the pose has: bend it the least that makes up for that.
-        links, slack = self._links(role, chain), _SLACK * self.fit.body.leg_length
-        chord, wanted = rotate(turns, links).sum(0), length(links.sum(0))
+        links = self._links(role, chain)
+        slack = _SLACK * self.fit.body.leg_length
+        chord = rotate(turns, links).sum(0)
+        wanted = length(links.sum(0))
         goal = unit(chord) * np.clip(length(chord), wanted - slack, wanted + slack)
         damping = (0.04 * length(links).sum()) ** 2 * np.eye(3)
         for _ in range(3):
@@ -121,8 +127,10 @@ class Placer:
 
     def _twisting(self, role: str) -> dict[int, float]:
         """For each bone of a limb segment, its share of the twist between the segment's two ends."""
-        skeleton, joint = self.fit.skeleton, INDEX[role]
-        chain, upper = skeleton.chain(role), role.startswith(("upper_arm", "thigh"))
+        skeleton = self.fit.skeleton
+        joint = INDEX[role]
+        chain = skeleton.chain(role)
+        upper = role.startswith(("upper_arm", "thigh"))
         bones = [*chain, *skeleton.twist_bones(role)] if chain else []
         if not bones or not self.free.issuperset(bones):
             return {}
@@ -133,12 +141,16 @@ class Placer:
         return shares | ({chain[-1]: 1.0} if upper else {chain[0]: 0.0} if along[0] < along.max() else {})
 
     def _twisted(self, role: str, shares: Array, parts: Array) -> Array:
-        joint, joints = INDEX[role], self.fit.skeleton.joints
+        joint = INDEX[role]
+        joints = self.fit.skeleton.joints
         axis = unit(joints[joint + 1] - joints[joint])
         if role.startswith(("upper_arm", "thigh")):
-            base, tip, shares = PARENTS[joint], joint, shares - 1
+            base = PARENTS[joint]
+            tip = joint
+            shares = shares - 1
         else:
-            base, tip = joint, joint + 1
+            base = joint
+            tip = joint + 1
         _, twist = swing_twist(inverse(parts[base]) @ parts[tip], axis)
         return parts[joint] @ from_rotvec(axis * (twist.clip(-_MOST_TWIST, _MOST_TWIST) * shares)[:, None])
 

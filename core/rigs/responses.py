@@ -12,6 +12,14 @@ _SAME_TURN = 0.25
 _SAME_MOVE = 0.15
 _STIR = 0.02
 _HALF = 0.5
+_CLEAR_SWING = 0.015
+"""Of a limb's length."""
+_STRETCH_NOISE = 0.001
+"""Likewise."""
+_STILL_BESIDE = 0.3
+"""Of the middle joint's swing, the most that the others may move."""
+_STRETCH_IN_A_SWING = 0.02
+"""Likewise, the most that a segment may grow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +67,9 @@ def reaches(before: Array, after: Array, move: Array) -> bool:
 def swivels(before: Array, after: Array) -> bool:
     """Whether the middle one of a bent limb's three joints has swung round, as it does when its pole moves."""
     start, middle, end = length(after - before) / length(np.diff(before, axis=0)).sum()
-    return bool(middle > 0.015 and max(start, end) < 0.3 * middle and _stretch(before, after) < 0.02 * middle + 0.001)
+    is_alone = max(start, end) < _STILL_BESIDE * middle
+    is_rigid = _stretch(before, after) < _STRETCH_IN_A_SWING * middle + _STRETCH_NOISE
+    return bool(middle > _CLEAR_SWING and is_alone and is_rigid)
 
 
 def _stretch(before: Array, after: Array) -> float:

@@ -77,7 +77,8 @@ def rest_turns(skeleton: Skeleton, hinges: dict[str, Array]) -> Array:
         turns[INDEX[role]] = turns[INDEX["chest"]]
 
     for side, outward in zip(SIDES, (LEFT, -LEFT), strict=True):
-        arm, leg = INDEX[f"upper_arm.{side}"], INDEX[f"thigh.{side}"]
+        arm = INDEX[f"upper_arm.{side}"]
+        leg = INDEX[f"thigh.{side}"]
         guess = turns[PARENTS[arm]]
         turns[arm : arm + 2] = _limb(joints[arm : arm + 3], outward, FORWARD, guess, hinges.get(ROLES[arm + 1]))
         turns[arm + 2] = _hand(skeleton, side, outward, turns[arm + 1])
@@ -151,7 +152,8 @@ def _toes(skeleton: Skeleton, side: str) -> Array:
 
 def _foot(skeleton: Skeleton, side: str, toes: Array, shin: Array) -> Array:
     """A standing leg's sole is flat on the floor and any other's square to the shin, unless the skin says otherwise."""
-    lean, shares = shin @ UP - UP, np.linspace(0, 1, 7)
+    lean = shin @ UP - UP
+    shares = np.linspace(0, 1, 7)
     guess = lean * ramp(angle_between(shin @ UP, UP), 17, 25)
     ups = unit(UP + np.array([guess, *(lean * (x, y, max(x, y)) for x in shares for y in shares)]))
     flesh = np.concatenate([skeleton.flesh(f"{part}.{side}") for part in ("foot", "toe")])

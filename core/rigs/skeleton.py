@@ -92,7 +92,8 @@ class Skeleton:
 
     def twist_bones(self, role: str) -> list[int]:
         """The bones beside a limb segment's chain that lie along it."""
-        heads, (start, end) = self.armature.heads, self.joints[INDEX[role] : INDEX[role] + 2]
+        heads = self.armature.heads
+        (start, end) = self.joints[INDEX[role] : INDEX[role] + 2]
         span = length(end - start)
         along, distance = along_segments(heads, start, end)
         middle, off_centre = along_segments(self.armature.centres, start, end)
@@ -103,7 +104,8 @@ class Skeleton:
 
     def _extent(self, role: str) -> Array:
         """From a limb's last bone to the end of its flesh."""
-        bone, flesh = self.bones[role], self.flesh(role) - self.position(role)
+        bone = self.bones[role]
+        flesh = self.flesh(role) - self.position(role)
         if len(flesh):
             direction = unit(flesh.max(0) + flesh.min(0))
             if np.abs(direction).max() > 0.93:  # Blocky limbs are modelled along an axis; a shoe only skews the box.

@@ -30,7 +30,8 @@ def _leans(fit: Fit) -> bool:
 
 def stand_up(fit: Fit, world: Array, posture: Posture) -> Array:
     """The 4x4 motion that stands such a rest pose up where the character is now. One that is posed lying stays so."""
-    bones, motion = fit.skeleton.bones, np.eye(4)
+    bones = fit.skeleton.bones
+    motion = np.eye(4)
     up = unit(np.linalg.solve(world[:3, :3], UP))
     hips = posture.turns[bones["hips"]]
     upright = angle_between(hips @ fit.axes[2], up) < _UPRIGHT

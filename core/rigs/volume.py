@@ -21,7 +21,8 @@ def default_body(rest: Array) -> Body:
         ends[capsule, :, 2] = rest[trunk[0], 2] + (CANONICAL.ends[capsule, :, 2] - low) * stretch
     for side in SIDES:
         for part in ("upper_arm", "forearm", "thigh", "shin"):
-            capsule, joint = CAPSULES[f"{part}.{side}"], INDEX[f"{part}.{side}"]
+            capsule = CAPSULES[f"{part}.{side}"]
+            joint = INDEX[f"{part}.{side}"]
             ratio = length(rest[joint + 1] - rest[joint]) / length(CANONICAL.rest[joint + 1] - CANONICAL.rest[joint])
             ends[capsule] = rest[joint] + (CANONICAL.ends[capsule] - CANONICAL.rest[joint]) * ratio
         for part in ("foot", "toe"):
