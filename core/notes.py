@@ -40,7 +40,7 @@ ARM_PARTS = ("shoulder", "arm", "upper_arm", "elbow", "forearm", "wrist", "hand"
 LEG_PARTS = ("leg", "thigh", "knee", "shin", "foot", "heel", "toes")
 SIDED_PARTS = (*ARM_PARTS, *LEG_PARTS)
 CENTRAL_PARTS = ("body", "seat", "hips", "torso", "head")
-LANDMARKS = ("crown", "forehead", "face", "chin", "neck", "chest", "belly", "waist", "floor")
+LANDMARKS = ("crown", "forehead", "face", "chin", "neck", "chest", "belly", "waist", "floor", "camera")
 """Places that are only ever targets."""
 OPPOSITES = {"up": "down", "left": "right", "forward": "back", "out": "in"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}

@@ -143,7 +143,7 @@ class Editing(Fitting):
 class FollowUp:
     follow_up: BoolProperty(
         name="Follow-up",
-        description="Change only what the prompt names, and leave the rest of the present pose",
+        description="Change only what the prompt names, such as 'left hand a bit higher', and leave the rest",
         options=FRESH,
     )
 

@@ -131,6 +131,7 @@ def _moved(poses: Pose, brief: Brief) -> Array:
     """(poses, joints)"""
     body = brief.body
     turned = np.abs(poses.rotations - brief.present.rotations).max((2, 3)) > _STILL
+    turned |= np.abs(poses.local() - brief.present.local()).max((2, 3)) > _STILL  # a planted foot, under a bent leg
     shifted = length(poses.joints(body) - brief.present.joints(body)) > _STILL * body.leg_length
     return turned | shifted
 

@@ -114,6 +114,8 @@ def with_notes(generated: Generated, prompt: str) -> Generated:
 
 def _read(job: FollowUp, situation: Situation) -> tuple[Generate, Direction]:
     assert isinstance(job.change, Generate)
+    if any(note.part == "seat" for note in read_prompt(job.change.prompt).notes):
+        return job.change, read_prompt(job.change.prompt)
     topic = topic_after(job.after, situation.canonical)
     return job.change, read_follow_up(job.change.prompt, topic, lambda word: load_words().respelled(word, lexicon()))
 

@@ -44,12 +44,13 @@ _SLACK_METRES = 0.01
 _SLACK_DEGREES = 1.5
 _PULL = 0.6
 """Slacks. A note pulls less hard than the floor and the body's own volume, which therefore stop it."""
-_INCIDENTAL = 0.02
-"""The weight of what a note only suggests."""
+_INCIDENTAL = 0.06
+_ON_THE_WAY = 0.25
+"""The weights of what a note only suggests, and of a way that leads to a destination."""
 
 _GAPS = {"up": (0.12, 0.3), "down": (0.06, 0.2), "forward": (0.14, 0.26), "back": (0.07, 0.3), "out": (0.05, 0.14)}
 _STRIDE = (0.2, 0.4)
-_FROM_THE_TRUNK = (0.18, 0.45)
+_FROM_THE_TRUNK = (0.22, 0.5)
 _SIDEWAYS_GAP = (0.08, 0.4)
 _ALIGNED = (-0.03, 0.03)
 _OWN_SIDE = (0.03, 0.2)
@@ -63,6 +64,9 @@ _HANGING = np.tan(np.radians(8))
 _GAZE = {"left": 55, "right": 55, "up": 30, "down": 35}
 _UPRIGHT = np.sin(np.radians(4))
 _TRUNK = Span("hips", "neck")
+_STRAIGHT_BACK = Angle(
+    BoneAxis("chest", UP), BoneAxis("hips", UP), interval=(0, 6), slack=_SLACK_DEGREES, max_pull=_PULL
+)
 
 
 def degrees_of(note: Note) -> float:
@@ -94,6 +98,9 @@ class Aims:
     original: Pose
     """Before any note. A part that earlier notes have carried the wrong way has that to make up too."""
 
+    heading: float
+    """Radians that the figure is turned from the way that it faces at rest, where the camera is taken to be."""
+
     def of(self, notes: Notes) -> dict[Note, list[Goal]]:
         """The turns and leans of one bone add up, and share their goals."""
         swings = {note: swing for note in notes if (swing := self._swing_of(note))}
@@ -109,7 +116,7 @@ class Aims:
         """The role that a note turns, and by what rotation vector in degrees."""
         if note.action is Action.TURN:
             return bone_of(note.part), self._turn(note)
-        if note.action is not Action.LEAN or (note.absolute and not note.amount):
+        if note.action is not Action.LEAN:
             return None
         if note.name == "torso":
             return "spine", self._lean_of_trunk(note)
@@ -120,6 +127,8 @@ class Aims:
         turn = from_rotvec(np.radians(totals[role]))
         if role == "spine":
             yield from _aimed(_TRUNK, turn @ unit(self._vector(_TRUNK)))
+            if note.absolute:
+                yield replace(_STRAIGHT_BACK, weight=_INCIDENTAL)
         elif role in ("chest", "hips"):
             leaning = from_rotvec(np.radians(totals.get("spine", np.zeros(3))))
             yield _square(BoneAxis(role, LEFT), leaning @ turn @ self._rotation(role) @ FORWARD)
@@ -137,11 +146,8 @@ class Aims:
         match note.action:
             case Action.MOVE:
                 yield from self._swing(note) if note.unit is Unit.DEGREES else self._move(note)
-            case Action.LEAN if note.name == "torso":
-                yield from _aimed(_TRUNK, UP)
-                yield _angle(BoneAxis("chest", UP), BoneAxis("hips", UP), (0, 6), weight=_INCIDENTAL)
-            case Action.LEAN:
-                yield _angle(BoneAxis(bone_of(note.part), UP), BoneAxis("chest", UP))
+            case Action.BEND if note.name == "torso":
+                yield _STRAIGHT_BACK
             case Action.BEND:
                 yield self._bend(note)
             case Action.NEAR:
@@ -215,6 +221,8 @@ class Aims:
         rotation = self._rotation("head")
         crown = rotation @ UP
         degrees = degrees_of(note)
+        if note.absolute and not degrees:
+            return np.degrees(to_rotvec(shortest_arc(crown, self._rotation("chest") @ UP)))
         if note.way:
             about = rotation @ cross(UP, vector_of({"up": "back", "down": "forward"}.get(note.way, note.way), ""))
         else:
@@ -295,6 +303,8 @@ class Aims:
             return
         if not is_of_legs and name != "torso":
             yield _offset(place, target, axis("up"), _ALIGNED)
+        elif note.way == "forward" and note.name in ("hand", "arm"):
+            yield _offset(place, place_of("belly"), axis("up"), (_TOUCHING, inf), weight=2 * _INCIDENTAL)
         if note.way == "back" and name == "torso":
             return
         if note.way in ("forward", "back"):
@@ -303,7 +313,7 @@ class Aims:
         elif note.way == "in":
             yield _offset(place, target, axis("forward"), _SIDEWAYS_GAP)
         else:
-            yield _offset(place, target, axis("forward"), _ALIGNED, weight=1 if is_of_legs else _INCIDENTAL)
+            yield _offset(place, target, axis("forward"), _ALIGNED, weight=1 if is_of_legs else _ON_THE_WAY)
 
     def _apart(self, note: Note, place: Place, target: Place, gap: float) -> Iterator[Goal]:
         if note.target != other_side(note.part):
@@ -318,7 +328,11 @@ class Aims:
     def _point(self, note: Note) -> Iterator[Goal]:
         parts = [note.part, f"forearm.{note.side}"] if note.name == "arm" else [note.part]
         for axis in map(axis_of, parts):
-            if note.target:
+            if note.target == "camera":
+                yield _angle(axis, SceneAxis(_turned(FORWARD, UP, -np.degrees(self.heading))))
+            elif note.name == "head" and note.way == "forward":
+                yield _angle(axis, SceneAxis(unit(cross(self._rotation("chest") @ LEFT, UP))))
+            elif note.target:
                 towards = (
                     self._at(palm_or_place_of(note.target), self.pose) - self.pose.joints(self.body)[INDEX[axis.role]]
                 )
@@ -334,7 +348,7 @@ class Aims:
                     vector = unit(vector + _HANGING * vector_of("out", note.side))
                 yield _angle(axis, SceneAxis(vector), (0, 12 if note.name in ("palm", "hand") else 4))
         if note.name == "head" and note.way == "forward":
-            yield _angle(BoneAxis("head", LEFT), SceneAxis(LEFT), weight=_INCIDENTAL)
+            yield replace(_square(BoneAxis("head", LEFT), UP), weight=_INCIDENTAL)
 
     def _made_up(self, role: str, about: Array, degrees: float) -> float:
         carried = np.degrees(
@@ -354,7 +368,7 @@ class Aims:
 
 def yielding(goal: Goal) -> Goal:
     """For a way that only leads to a destination: "down, in front of the chest"."""
-    return replace(goal, weight=goal.weight * _INCIDENTAL)
+    return replace(goal, weight=goal.weight * _ON_THE_WAY)
 
 
 def _turned(vector: Array, about: Array, degrees: float) -> Array:

@@ -8,7 +8,8 @@ import numpy as np
 from ...body.pose import Pose
 from ...body.rotations import Array, from_rotvec, rotate
 from ...body.skeleton import INDEX, LEG, SIDES, UP, mask_of, other_side, sided
-from ...contacts.detection import detect
+from ...contacts.detection import Contacts, detect
+from ...contacts.floor import SITES
 from ...contacts.support import Hints
 from ...contacts.surface import Surface
 from ...intent.goals import Goal
@@ -21,7 +22,7 @@ from ...solver.unknowns import STIFFNESS, Freedom
 from ..edits import exaggerated
 from ..situation import Situation
 from .aims import Aims, degrees_of, leftwards, metres_of, yielding
-from .anatomy import vector_of
+from .anatomy import palm_or_place_of, place_of, vector_of
 from .holds import Holds, replanting
 
 _STIFFNESS = np.where(mask_of(sided("upper_arm")), 1.5, STIFFNESS)
@@ -32,12 +33,21 @@ _ROUGH_SLACK = 0.012
 """The tightest slack on a length in the rough steps, in metres. Planted feet would hold them to tiny ones."""
 _STARTS = ({"forearm": (0, 0, -80), "shin": (25, 0, 0)}, {"upper_arm": (0, 0, -20), "forearm": (0, 0, -50)})
 """Joint angles to search from, in degrees for the left side. A straight limb cannot tell which way to bend."""
+_ALOFT = 0.1
+_SEATED = 0.015
+"""Metres above the floor, and from the height of a seat."""
+_STOOPS = 3
+_STOOP_DEGREES = 58
+_STOOP_SHARE = 0.68
+"""For each metre that a hand falls short, the trunk leans so far and the hips sink by this share."""
 _PUSH_PER_STEP = 0.5
 _STILL = 2e-3
 """A joint whose rotation changes less stays exactly as it was."""
 _MET = 2.5
 _PROGRESS = 0.25
 """A note is met within so many slacks. One without a number also counts once this share of it is made."""
+_BINDING = (Action.PLACE, Action.POINT)
+"""These say where a limb ends up, so its other notes only say how it gets there."""
 _STAGES = ("swap", "trunk", "head", "arms", "match", "gaze")
 _HORIZONTAL = np.array([1.0, 1, 0])
 
@@ -63,17 +73,18 @@ class Director:
         original = pose
         kept = tuple(note for note in notes if note.action is Action.KEEP)
         notes = tuple(self._for_this_pose(note, pose, notes) for note in notes if note not in kept)
+        notes = tuple(note for note in notes if note.amount or note.absolute or note.action is not Action.MOVE)
+        unmet = [note for note in notes if not (mask_of(roles_of(note.part)) & self.movable).any()]
+        notes = tuple(note for note in notes if note not in unmet)
         whole = [note for note in notes if _is_rigid(note)]
-        parts = [note for note in notes if note not in whole and note.part != "seat"]
-        unmet: list[Note] = []
+        parts = [note for note in notes if note not in whole]
         for stage in sorted(set(map(_stage, parts))):
             now = tuple(note for note in parts if _stage(note) == stage)
             pose, missed = self._carry_out(pose, original, now, kept)
             if low := tuple(filter(_is_low_reach, missed)):
-                pose, missed = self._carry_out(pose, original, low, kept, stoops=True)
+                pose, still = self._stooping(pose, low, kept)
+                missed = [note for note in missed if note not in low or note in still]
             unmet += missed
-        if not self.movable[0]:
-            return Directed(pose, (*unmet, *whole))
         for note in {(note.action, note.action is Action.MOVE and note.way): note for note in whole}.values():
             pose = self._carried(pose, note)
         return Directed(pose, tuple(unmet))
@@ -99,8 +110,13 @@ class Director:
         return self._solve(pose, before, goals, free, moves_hips=True, starts=_starts(pose, free))
 
     def _for_this_pose(self, note: Note, pose: Pose, notes: Notes) -> Note:
-        """The whole body goes up only in the air, and turns on the spot if its feet are to stay."""
-        is_aloft = self.surface.clearance(pose[None])[0] > 0.1 * self.surface.body.size
+        """A seat lifts the hips. The body goes up whole only in the air, and twists if its feet are to stay."""
+        if note.part == "seat":
+            support = self._contacts(pose).support
+            rise = note.amount - support.heights[SITES["seat"]] * self.surface.body.size
+            is_off = support.seated and abs(rise) > _SEATED * self.surface.body.size
+            return Note("hips", Action.MOVE, "up", rise * is_off, Unit.METRES)
+        is_aloft = self.surface.clearance(pose[None])[0] > _ALOFT * self.surface.body.size
         if note.action is Action.MOVE and note.way in ("up", "down") and note.part in ("body", "hips"):
             return replace(note, part="body" if is_aloft else "hips")
         feet_stay = sum(each.action is Action.KEEP and each.name in ("foot", "leg") for each in notes) > 1
@@ -108,17 +124,12 @@ class Director:
             return replace(note, part="hips")
         return note
 
-    def _carry_out(
-        self, pose: Pose, original: Pose, notes: Notes, kept: Notes, stoops: bool = False
-    ) -> tuple[Pose, list[Note]]:
+    def _carry_out(self, pose: Pose, original: Pose, notes: Notes, kept: Notes) -> tuple[Pose, list[Note]]:
         body = self.surface.body
-        (contacts,) = detect(pose[None], self.surface, [self.hints])
-        if contacts.support.seated:  # then a hand does not hang beside its leg, but lies on it
-            (contacts,) = detect(pose[None], self.surface, [replace(self.hints, placed_hands=(True, True))])
-        holds = Holds(notes, kept, contacts, body, self.situation.stretch, stoops)
+        holds = Holds(notes, kept, self._contacts(pose), body, self.situation.stretch)
         start = self._copied_and_pushed(pose, notes)
-        aims = Aims(body, pose, original)
-        bound = {roles_of(note.part) for note in notes if note.is_destination and note.action is not Action.BEND}
+        aims = Aims(body, pose, original, self.situation.stance.heading)
+        bound = {roles_of(note.part) for note in notes if note.action in _BINDING and note.target != "floor"}
         asked = aims.of(notes)
         gives_way = [n for n in notes if roles_of(n.part) in bound and not n.is_destination and n.unit is Unit.STEPS]
         goals = [yielding(goal) if note in gives_way else goal for note in notes for goal in asked[note]]
@@ -127,9 +138,35 @@ class Director:
             return start, []
         goals += [*holds.goals(), *self.pins]
         named = mask_of([role for note in notes if asked[note] for role in roles_of(note.part)])
+        named |= mask_of(sided(*LEG)) & holds.moves_hips
         solved = self._solve(start, pose, goals, holds.free, holds.moves_hips, _starts(start, holds.free & named))
         judged = {note: each for note, each in asked.items() if each and note not in gives_way}
         return solved, [note for note, each in judged.items() if not self._is_met(note, each, pose, solved)]
+
+    def _stooping(self, pose: Pose, notes: Notes, kept: Notes) -> tuple[Pose, list[Note]]:
+        """The body goes down, half by its knees and half by its back, as far as the hands fall short."""
+        body = self.surface.body
+        missed = list(notes)
+        for _ in range(_STOOPS):
+            gaps = (palm_or_place_of(n.part).as_point(body) - place_of(n.target).as_point(body) for n in missed)
+            short = max(float(gap @ frames_of(pose, body) @ UP) for gap in gaps) / body.size
+            if short <= 0:
+                break
+            lean = Note("torso", Action.LEAN, "forward", _STOOP_DEGREES * short, Unit.DEGREES)
+            sink = Note("hips", Action.MOVE, "down", _STOOP_SHARE * short * body.size, Unit.METRES)
+            pose, _ = self._carry_out(
+                pose, pose, (lean,) if self._contacts(pose).support.seated else (lean, sink), kept
+            )
+            pose, missed = self._carry_out(pose, pose, notes, kept)
+            if not missed:
+                break
+        return pose, missed
+
+    def _contacts(self, pose: Pose) -> Contacts:
+        (contacts,) = detect(pose[None], self.surface, [self.hints])
+        if contacts.support.seated:  # then a hand does not hang beside its leg, but lies on it
+            (contacts,) = detect(pose[None], self.surface, [replace(self.hints, placed_hands=(True, True))])
+        return contacts
 
     def _copied_and_pushed(self, pose: Pose, notes: Notes) -> Pose:
         start = pose

@@ -51,14 +51,11 @@ class Holds:
     contacts: Contacts
     body: Body
     stretch: Array
-    stoops: bool = False
-    """Whether the trunk and the legs help a hand to reach."""
 
     @cached_property
     def free(self) -> Array:
         """(joints,) those that may turn."""
         roles = {role for note in self.notes for role in self._roles(note)}
-        roles.update(roles_of("torso") if self.stoops else ())
         if self.moves_hips or "hips" in roles:
             roles.update(role for side in SIDES if self._is_grounded(side) for role in roles_of(f"leg.{side}"))
         turning = mask_of(roles)
@@ -72,8 +69,6 @@ class Holds:
     @cached_property
     def moves_hips(self) -> bool:
         """Whether they may leave their place. They help a foot that has to stay on the floor."""
-        if self.stoops:
-            return not self._is_seated
         if any(note.name in ("hips", "body") for note in self.notes):
             return not (self._is_seated and all(note.action is not Action.MOVE for note in self.notes))
         if self._is_seated or not self._is_standing:
@@ -116,8 +111,8 @@ class Holds:
     def _contacts(self) -> Iterator[Goal]:
         named = self._named
         loose = ["back", "head"] if named & {"chest", "head"} else []
-        if any(note.name in ("hips", "body") and note.way in ("up", "down") for note in self.notes):
-            loose.append("seat")
+        if self._changes_height:
+            loose += ["seat", *sided("foot", "toe")] if self._is_seated else ["seat"]
         for side in SIDES:
             loose += [f"hand.{side}", f"elbow.{side}"] if f"hand.{side}" in named else []
             loose += [f"knee.{side}"] if f"foot.{side}" in named else []
@@ -135,8 +130,12 @@ class Holds:
         if not self._carries(role) or self._leaves_floor(side):
             return
         notes = self._of_leg(side)
-        if rolled := self._rolls(side):
-            yield from _staying(place_of(f"{'toes' if rolled == 'heel' else 'heel'}.{side}"), _FIRM)
+        if self._changes_height and self._is_seated:  # from a high seat it dangles
+            yield from _staying(place_of(role), _KEPT, max_pull=_GRIP)
+            yield from _bearing(role, _BEARING_DRIFT)
+        elif rolled := self._rolls(side):
+            pivot = place_of(f"{'toes' if rolled == 'heel' else 'heel'}.{side}")
+            yield from _staying(pivot, _FIRM, (UP,) if any(map(self._slides, notes)) else (*_LEVEL, UP))
             yield from _bearing(f"toe.{side}", _BEARING_DRIFT) if rolled == "heel" else ()
         elif any(map(self._slides, notes)):
             if not any(note.action is Action.TURN for note in notes):
@@ -150,7 +149,7 @@ class Holds:
         notes = self._of_leg(side)
         yield from self._on_their_lines(notes)
         is_whole = all(note.name == "leg" for note in notes) and self._leaves_floor(side)
-        if self.stoops or not (notes or self._is_grounded(side)):
+        if not (notes or self._is_grounded(side)):
             return
         if is_whole or (not notes and not any(note.name in ("hips", "body") for note in self.notes)):
             yield _same_bend(f"leg.{side}", f"shin.{side}")
@@ -164,6 +163,9 @@ class Holds:
     def _arm(self, side: str) -> Iterator[Goal]:
         notes = [note for note in self.notes if note.side == side and note.name in ARM_PARTS[1:]]
         yield from self._on_their_lines(notes)
+        if not notes and not self.free[INDEX[f"forearm.{side}"]]:  # it only gives way to the body
+            for way in _LEVEL:
+                yield Elevation(axis_of(f"arm.{side}"), BoneAxis("chest", way), slack=_BEND_DRIFT, relative=True)
         if notes and all(
             note.name in ("arm", "upper_arm", "elbow") and note.action is not Action.BEND for note in notes
         ):
@@ -176,9 +178,6 @@ class Holds:
 
     def _trunk(self) -> Iterator[Goal]:
         names = {note.name for note in self.notes}
-        if self.stoops:
-            yield from balance_goals(self.contacts.support)
-            return
         if self.moves_hips:
             is_sent = bool(names & {"hips", "body"})
             yield from _staying(place_of("hips"), _DRIFT / 2 if is_sent else _HIPS_SWAY, _LEVEL)
@@ -196,7 +195,7 @@ class Holds:
             yield from balance_goals(self.contacts.support)
 
     def _on_their_lines(self, notes: list[Note]) -> Iterator[Goal]:
-        if not any(note.is_destination for note in notes):
+        if not any(note.is_destination and note.target != "floor" for note in notes):
             for part in {note.part for note in notes if note.action in (Action.MOVE, Action.NEAR)}:
                 yield from _staying(
                     place_of(part), _FOOT_DRIFT if self._stays_down(part[-1]) and part[:-2] in LEG_PARTS else _DRIFT
@@ -235,7 +234,8 @@ class Holds:
         if note.action is Action.BEND:
             return not self._is_standing
         is_of_foot = note.name in ("foot", "leg", "shin", "toes", "heel") or not (self._is_standing or self._is_seated)
-        return is_of_foot and note.action in (Action.MOVE, Action.NEAR, Action.PLACE) and note.way != "down"
+        is_vertical = note.target == "floor" or (note.action is Action.MOVE and note.way in ("up", "down"))
+        return is_of_foot and note.action in (Action.MOVE, Action.NEAR, Action.PLACE) and not is_vertical
 
     def _stays_down(self, side: str) -> bool:
         return self._carries(f"foot.{side}") and not self._leaves_floor(side)
@@ -270,6 +270,10 @@ class Holds:
     def _named(self) -> set[str]:
         """The roles of the limbs and parts that are sent somewhere."""
         return {role for note in self.notes if note.action is not Action.PUSH for role in roles_of(note.part)}
+
+    @property
+    def _changes_height(self) -> bool:
+        return any(note.name in ("hips", "body") and note.way in ("up", "down") for note in self.notes)
 
     @property
     def _pivots(self) -> bool:

@@ -7,7 +7,8 @@ from math import copysign
 from ...body.skeleton import SIDES, other_side
 from ...notes import ARM_PARTS, LARGEST, LEG_PARTS, OPPOSITES, SIDED_PARTS, Action, Note, Notes, Unit, roles_of, spoken
 from .meanings import STEPS, Subject, implied_by, notes_for
-from .syntax import Clause, Thing, clauses_of
+from .reconciling import reconciled
+from .syntax import Clause, Target, Thing, clauses_of
 from .tokens import Speller, terms_in, tokens_of, without_terms
 from .topic import Parts, Topic
 
@@ -25,6 +26,8 @@ _SUITED = {
     "twist": ("hips", *SIDED_PARTS),
 }
 """The parts for which such a verb goes on about the subject before it."""
+_ENDS = {"arm": "hand", "leg": "foot"}
+_OF_THE_HEAD = ("head", "face", "chin", "forehead", "neck")
 _UNSEEN = '"{}" was left out: Posewright does not see the things around the character.'
 _UNREAD = '"{}" was left out: it was not understood as a note.'
 
@@ -63,7 +66,7 @@ def topic_of(prompt: str, topic: Topic) -> Topic:
     named = list(map(reading.parts_of, about_parts))
     notes: list[Note] = []
     if clauses and not clauses[-1].flags & {"unknown", "posture", "simile", "shape"}:
-        notes = [note for note in reading.notes_of(clauses[-1]) if not note.is_destination]
+        notes = reading.notes_of(clauses[-1])
     spread = [parts for clause, parts in zip(about_parts, named, strict=True) if _is_of_width(clause)]
     return replace(
         topic,
@@ -100,7 +103,7 @@ class Reading:
             else:
                 self._drop(clause)
         direction = self._direction
-        direction.notes = self._settled()
+        direction.notes = reconciled(self._notes, self._implied)
         changes = tuple(note for note in direction.notes if note.action is not Action.KEEP)
         direction.remembered = self._lessened or changes or (() if left_over else self._topic.notes)
         direction.named = frozenset(role for _, parts in left_over for part in parts for role in _roles(part))
@@ -115,20 +118,32 @@ class Reading:
         if "simile" in clause.flags:
             return []
         parts = self.parts_of(clause)
-        subjects = [Subject.of(clause, part, other_side(part) in parts) for part in parts]
+        clause.targets = list(map(self._with_side, clause.targets))
+        subjects = [self._with_goal(Subject.of(clause, part, other_side(part) in parts)) for part in parts]
         notes = list(self._about_sides(clause, subjects))
         if not notes and "not" not in clause.flags:
             notes = [note for subject in subjects for note in notes_for(subject)]
         if not self._is_short and "more" not in clause.flags:
             notes = [note for note in notes if not _is_guess(note)]
-        if "keep" in clause.flags or "same" in clause.states:
+        if "keep" in clause.flags or ("same" in clause.states and (clause.verb in ("", "move") or not notes)):
             notes = self._keeping(clause, subjects, notes)
         elif notes:
             self._implied += [note for subject in subjects for note in implied_by(subject)]
-        elif not clause.says_where and "not" not in clause.flags:
+        elif not clause.says_where and "not" not in clause.flags and (self._is_short or not self._notes):
             notes = list(self._about_amount(clause, subjects))
         self._last = parts
         return list(dict.fromkeys(notes))
+
+    def _with_side(self, target: Target) -> Target:
+        """For "the back foot"."""
+        if not target.thing or target.thing.side not in ("front", "rear", "active"):
+            return target
+        side = self._topic.side(target.thing.side, "leg" if target.thing.name in LEG_PARTS else "arm")
+        return replace(target, thing=replace(target.thing, side=side))
+
+    def _with_goal(self, subject: Subject) -> Subject:
+        notes = (note for note in reversed(self._topic.notes) if roles_of(note.part) == roles_of(subject.part))
+        return replace(subject, goal=next((note.target for note in notes if note.target), subject.goal))
 
     def parts_of(self, clause: Clause) -> Parts:
         parts: list[str] = []
@@ -170,9 +185,9 @@ class Reading:
 
     def _unspoken(self, clause: Clause) -> Parts:
         verb = clause.verb
-        joints = [t.thing.name for t in clause.targets if t.thing and verb == "bend" and t.relation == "to"]
-        if joints and joints[0] in ("elbow", "knee"):
-            return self._parts(Thing(joints[0], "" if self._last else "pair"), clause)
+        joints = [t.thing for t in clause.targets if t.thing and verb == "bend" and t.relation in ("to", "on")]
+        if joints and joints[0].name in ("elbow", "knee"):
+            return self._parts(replace(joints[0], side=joints[0].side or ("" if self._last else "pair")), clause)
         if joints or (
             verb == "bend" and {"forward", "back", "down", "left", "right"} & {*clause.ways} and not self._last
         ):
@@ -180,9 +195,11 @@ class Reading:
         if verb in _OWN_SUBJECTS:
             before = self._last if clause.flags.isdisjoint({"first", "comma"}) else ()
             if not self._last and "comparative" in clause.flags and not clause.ways:
-                before = next(iter(self._topic.subjects), ())
+                before = tuple(part for parts in self._topic.subjects[:1] for part in parts if "." not in part)
             goes_on = before and all(part.partition(".")[0] in _SUITED.get(verb, ()) for part in before)
             return before if goes_on else (_OWN_SUBJECTS[verb],)
+        if limb := next((limb for limb in _ENDS if f"of_{limb}" in clause.flags), None):
+            return (f"{_ENDS[limb]}.{self._topic.side('active', limb)}",)
         if {"profile", "three_quarters", "around"} & {*clause.ways}:
             clause.verb = verb or "face"
             return ("body",)
@@ -222,14 +239,23 @@ class Reading:
             idle = [subject.part for subject in subjects if subject.side and subject.part not in self._spoken()]
             if len(idle) == 1 and (clause.verb or not self._notes):
                 yield Note(_limb(idle[0]), Action.MATCH)
+        elif clause.verb in ("", "swap") and self._is_short and len(subjects) == 1 and self._names_a_side(clause):
+            if clause.verb or (subjects[0].part not in self._spoken() and not self._notes):
+                yield Note(_limb(subjects[0].part), Action.SWAP)  # "no, with the left hand"
         elif clause.verb == "swap" or (is_other and clause.verb in ("", "move") and self._is_short):
             limbs = dict.fromkeys(_limb(subject.part)[:-1] + "R" if subject.side else "body" for subject in subjects)
             yield from (Note(limb, Action.SWAP) for limb in (limbs if clause.subjects else ["body"]))
 
+    @staticmethod
+    def _names_a_side(clause: Clause) -> bool:
+        """And says nothing more."""
+        is_bare = not (clause.measure or clause.size or clause.flags - {"first", "comma"})
+        return is_bare and any(thing.side in SIDES and thing.name in ("", *SIDED_PARTS) for thing in clause.subjects)
+
     def _said_last(self) -> Notes:
-        """The notes of the clause before, or else those of the last follow-up."""
+        """The notes of the clause before, or else of the last follow-up. An arm is better matched whole."""
         given = [notes for _, notes in self._direction.uses if notes]
-        notes = given[-1] if given else self._topic.notes
+        notes = given[-1] if given else tuple(note for note in self._topic.notes if note.name not in ARM_PARTS)
         return tuple(note for note in notes if note.action not in (Action.KEEP, Action.SWAP, Action.MATCH))
 
     def _spoken(self) -> set[str]:
@@ -242,6 +268,8 @@ class Reading:
         if not (clause.flags & {"more", "less", "push", "reverse"} or (clause.measure and not clause.subjects)):
             return
         earlier = [note for note in self._notes or self._topic.notes if note.action is not Action.KEEP]
+        if "unknown" in clause.flags and "less" in clause.flags:
+            earlier = []  # "less tired"
         if clause.subjects and any(thing.name not in ("", "body") for thing in clause.subjects):
             earlier = [note for note in earlier if any(roles_of(note.part) == _roles(s.part) for s in subjects)]
         relative = [note for note in earlier if not note.is_destination] or list(filter(None, map(_onwards, earlier)))
@@ -285,7 +313,9 @@ class Reading:
                 return False
             return not all(touched) or not (names & {"weight", "foot", "leg", "heel", "body"} or clause.verb == "lean")
         if "comparative" in clause.flags:
-            return False
+            return {"more", "unknown"} <= clause.flags and not (clause.says_where or clause.verb)  # "more tired"
+        if is_of_arms and not clause.measure and any(map(_is_a_known_place, clause.targets)):
+            return True
         is_gesture = clause.verb == "point" and names <= {"hand", "fingers", "arm"} and not self._last
         is_strange = clause.flags & {"unknown", "named"} and not (clause.measure or clause.size)
         return bool(
@@ -298,7 +328,8 @@ class Reading:
     def _may_be_read(self, clause: Clause) -> bool:
         """For a clause that gave no note."""
         is_unseen = any(target.thing is None for target in clause.targets)
-        return self._is_short and not is_unseen and not (clause.flags & {"simile", "not"} and self._notes)
+        is_new = bool(clause.flags & {"unknown", "simile", "not"}) or clause.verb in ("", "point", "lean", "look")
+        return self._is_short and is_new and not is_unseen and not (clause.flags & {"simile", "not"} and self._notes)
 
     def _use(self, clause: Clause, notes: list[Note]) -> None:
         self._notes += notes
@@ -314,7 +345,7 @@ class Reading:
         says_something = (
             clause.says_where
             or clause.flags & {"unknown", "simile", "posture", "shape"}
-            or clause.verb not in ("", "move")
+            or clause.verb not in ("", "move", "also")
         )
         if says_something:
             self._leave_out(self._words(*clause.span), _UNSEEN if is_unseen else _UNREAD)
@@ -334,17 +365,6 @@ class Reading:
     def _words(self, start: int, end: int) -> str:
         return self._text[start:end].strip()
 
-    def _settled(self) -> Notes:
-        """A destination that is only implied gives way to one that is said, and the body turns once."""
-        decided = {roles_of(n.part) for n in self._notes if n.is_destination or n.action in (Action.BEND, Action.NEAR)}
-        implied = [note for note in self._implied if roles_of(note.part) not in decided]
-        crowded = {n.part for n in implied if sum(m.part == n.part for m in self._notes) > 1}
-        notes = [*self._notes, *(note for note in implied if note.part not in crowded)]
-        if any(note.action is Action.TURN and not note.absolute for note in notes):  # "turn left to face me"
-            notes = [note for note in notes if not (note.part == "body" and note.absolute and note.amount == 0)]
-        last = {(note.part, note.action, note.way, note.target): note for note in notes}
-        return tuple(last.values())
-
 
 def _roles(part: str) -> tuple[str, ...]:
     return roles_of(Subject.of(Clause(), part, False).part)
@@ -353,6 +373,12 @@ def _roles(part: str) -> tuple[str, ...]:
 def _limb(part: str) -> str:
     name, _, side = part.partition(".")
     return f"{'leg' if name in LEG_PARTS else 'arm'}.{side}"
+
+
+def _is_a_known_place(target: Target) -> bool:
+    """One that facts have a name for, such as behind the head or at the chin."""
+    name = target.thing.name if target.thing else ""
+    return (target.relation in ("back", "to") and name in _OF_THE_HEAD) or (target.relation, name) == ("back", "torso")
 
 
 def _is_of_width(clause: Clause) -> bool:

@@ -31,9 +31,7 @@ _TURNING = ("turn", "twist", "face", "point", "look")
 _SIDEWAYS = ("left", "right", "in", "out")
 _JOINTS = dict.fromkeys(("arm", "upper_arm", "elbow", "forearm", "hand"), "elbow")
 _JOINTS |= dict.fromkeys(("leg", "thigh", "knee", "shin", "foot"), "knee")
-_PLACINGS = {"beside": "out", "to": "at"} | {
-    way: way for way in ("level", "up", "down", "left", "right", "forward", "back")
-}
+_PLACINGS = {"beside": "out", "to": "at"} | {way: way for way in ("level", *OPPOSITES)}
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,8 @@ class Subject:
     side: str = ""
     is_paired: bool = False
     """Whether the clause is about its twin too."""
+    goal: str = "chest"
+    """What it comes "closer" to."""
 
     @classmethod
     def of(cls, clause: Clause, part: str, is_paired: bool) -> "Subject":
@@ -58,7 +58,11 @@ class Subject:
             or (name == "hips" and verb in ("bend", "straighten"))
         ):
             name = "torso"
-        elif name == "body" and verb not in (*_TURNING, "step", "swap") and not clause.flags & {"more", "less", "push"}:
+        elif (
+            name == "body"
+            and verb not in (*_TURNING, "step", "swap")
+            and not clause.flags & {"more", "less", "push", "whole"}
+        ):
             name = "hips"
         elif name == "fingers" or (name == "palm" and verb in ("move", "raise", "lower") and not clause.ways):
             name = "hand"
@@ -75,6 +79,13 @@ class Subject:
         clause = self.clause
         return not (clause.size or clause.measure or "comparative" in clause.flags)
 
+    @property
+    def is_at_an_angle(self) -> bool:
+        """As in "arms up at a 90 degree angle", where the number is the elbow's."""
+        measure = self.clause.measure
+        is_clear = measure is not None and measure.amount >= _CLEAR_BEND
+        return "angle" in self.clause.flags and self.name in _JOINTS and is_clear
+
     def named(self, name: str) -> "Subject":
         return replace(self, name=name, side=self.side if name in SIDED_PARTS else "")
 
@@ -82,8 +93,9 @@ class Subject:
         """A relative note, by the clause's amount."""
         clause = self.clause
         amount, unit = STEPS.get(clause.size, _COMMAND_STEPS if self.is_plain else 1), Unit.STEPS
-        if clause.measure and (clause.measure.unit is Unit.DEGREES or action in (Action.MOVE, Action.NEAR)):
-            amount, unit = clause.measure.amount, clause.measure.unit
+        measure = None if self.is_at_an_angle and action is not Action.BEND else clause.measure
+        if measure and (measure.unit is Unit.DEGREES or action in (Action.MOVE, Action.NEAR)):
+            amount, unit = measure.amount, measure.unit
         sign = -1 if "less" in clause.flags else 1
         is_absolute = "to" in clause.flags and unit is not Unit.STEPS
         return Note(self.part, action, way, sign * scale * amount, unit, target, is_absolute)
@@ -128,6 +140,8 @@ def implied_by(subject: Subject) -> Iterator[Note]:
                 yield subject.placed("at", "floor")
             case "knee", "up":
                 yield subject.placed("level", "hips")
+            case "body", "forward" if verb == "face":
+                yield subject.named("head").pointing(way)
             case "head", "left" | "right" | "up" | "down" if verb in ("look", "turn", "face"):
                 yield subject.pointing(way)
 
@@ -138,7 +152,8 @@ def _ways(subject: Subject) -> list[str]:
     ways = list(clause.ways)
     for target in clause.targets:
         is_floor = target.thing and target.thing.name == "floor" and target.relation != "on" and not target.measure
-        if is_floor and (not clause.ways or subject.name not in LEG_PARTS):
+        is_aside = subject.name in LEG_PARTS and (clause.ways or clause.verb in _TURNING) and target.relation != "from"
+        if is_floor and not is_aside:
             ways.append("up" if target.relation in ("from", "up") else "down")
     is_ahead = "forward" in ways or any(target.relation in ("forward", "back") for target in clause.targets)
     idle = {"out"} if is_ahead else set()
@@ -146,6 +161,8 @@ def _ways(subject: Subject) -> list[str]:
         idle |= {"out", "up", "back"} if subject.name not in ARM_PARTS else {"out"}
     if clause.verb == "bend" and subject.name in LEG_PARTS:
         idle |= {"down", "forward"}
+    if clause.measure and clause.measure.unit is Unit.DEGREES and subject.side and {"out", "forward"} & {*ways}:
+        idle.add("up")  # "raised 45 degrees to the side"
     if clause.verb == "squat" or (clause.verb == "lower" and "up" in ways):
         idle.add("up" if clause.verb == "lower" else "down")
     if "back" in ways and {"up", "down", "in"} & {*ways[ways.index("back") :]} and _is_idiom(clause):
@@ -154,6 +171,7 @@ def _ways(subject: Subject) -> list[str]:
         idle.add("back" if "up" in ways else "forward")
     if {"left", "right"} & {*ways}:
         idle |= {"out", "in", "across", "away", "around"}
+        idle |= {"forward"} if clause.verb in _TURNING or "camera" in clause.flags else set()
     return [way for way in dict.fromkeys(ways) if way not in idle]
 
 
@@ -166,11 +184,20 @@ def _of_verb(subject: Subject) -> Iterator[Note]:
     clause = subject.clause
     has_way = bool(_ways(subject) or clause.targets)
     is_degrees = clause.measure is not None and clause.measure.unit is Unit.DEGREES
+    is_of_joint = "bent" in clause.states or any(
+        target.thing and target.thing.name in ("elbow", "knee") for target in clause.targets
+    )
     match clause.verb:
-        case "bend" if subject.name in _JOINTS and subject.name not in ("hand", "foot"):
+        case _ if subject.is_at_an_angle:
             yield _bend(subject)
-        case "" | "move" if is_degrees and subject.name in _JOINTS and not _ways(subject):
+        case "bend" if subject.name in _JOINTS and (subject.name not in ("hand", "foot") or is_of_joint):
             yield _bend(subject)
+        case "" | "move" if is_degrees and subject.name in ("elbow", "knee") and not _ways(subject):
+            yield _bend(subject)
+        case "" | "move" if (
+            is_degrees and subject.name in ("arm", "leg") and not has_way and "more" not in clause.flags
+        ):
+            yield subject.exactly(Action.MOVE, subject.change(Action.MOVE).amount, "up")
         case "extend" if subject.name in ("hand", "foot") and has_way:
             return
         case "straighten" | "extend" | "stand":
@@ -255,7 +282,7 @@ def _spacing(subject: Subject, way: str) -> Iterator[Note]:
     elif subject.name in ("elbow", "upper_arm", "arm"):
         yield subject.change(Action.MOVE, "in")
     else:
-        yield subject.change(Action.NEAR, target="chest")
+        yield subject.change(Action.NEAR, target=subject.goal)
 
 
 def _turn_of_body(subject: Subject, way: str) -> Iterator[Note]:
@@ -288,7 +315,8 @@ def _of_trunk(subject: Subject, way: str) -> Iterator[Note]:
         if not subject.is_plain:
             yield subject.change(Action.TURN, scale=-1)
         else:
-            yield subject.pointing(way) if is_head else subject.exactly(Action.TURN, 0)
+            target = "camera" if "camera" in subject.clause.flags else ""
+            yield subject.pointing(way, target) if is_head else subject.exactly(Action.TURN, 0)
     else:
         yield subject.change(Action.MOVE if subject.name in ("hips", "body") else Action.LEAN, way)
 
@@ -297,7 +325,9 @@ def _of_limb(subject: Subject, way: str) -> Iterator[Note]:
     clause = subject.clause
     verb = clause.verb
     name = subject.name
-    is_aimed = verb in ("point", "face") or bool({"straight", "vertical"} & {*clause.states} and way != "back")
+    is_aimed = verb in ("point", "face") or bool(
+        {"straight", "vertical"} & {*clause.states} and way != "back" and not clause.targets
+    )
     if name == "palm" or (name == "hand" and (verb == "face" or (verb == "turn" and way in ("up", "down")))):
         palm = subject.named("palm")
         yield palm.pointing(way) if palm.is_plain else palm.change(Action.LEAN, way)
@@ -363,9 +393,9 @@ def _of_target(subject: Subject, target: Target) -> Iterator[Note]:
         yield Note(f"hand.{side}", Action.PLACE, "at", target="floor")  # "weight on the right hand"
     elif verb == "cross" and name in SIDED_PARTS:
         yield subject.placed("in", part)
-    elif verb == "bend" and relation == "to":
+    elif verb == "bend" and relation in ("to", "on"):
         return  # "at the waist"
-    elif verb in ("look", "point", "face") and relation in ("to", "towards"):
+    elif verb in ("look", "point", "face") and relation in ("to", "towards") and part != subject.part:
         yield from [subject.pointing(target=part)] if subject.name in ("head", *ARM_PARTS) else ()
     elif not subject.side:
         if name in LEG_PARTS and target.thing.side in ("L", "R") and relation in ("on", "to", "towards", "up"):
@@ -375,6 +405,8 @@ def _of_target(subject: Subject, target: Target) -> Iterator[Note]:
             yield subject.change(Action.NEAR, target=part)
     elif name == "torso" and relation in ("from", "closer", "towards") and not target.measure:
         yield subject.change(Action.MOVE, "out" if relation == "from" else "in")
+    elif relation == "beside" and name in ("hips", "torso") and subject.name in ("hand", "arm", "elbow"):
+        yield from _of_state(subject, "side")
     elif relation == "from":
         yield subject.placed("apart", part, metres) if target.measure else subject.change(Action.NEAR, "", -1, part)
     elif relation in ("closer", "towards"):

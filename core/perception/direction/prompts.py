@@ -13,8 +13,23 @@ from .topic import Topic
 
 MARK = "+"
 """Before a prompt, it makes it a follow-up."""
+_OF_NOTES = (
+    "comparative",
+    "other",
+    "number",
+    "size:little",
+    "size:tiny",
+    "pronoun",
+    "verb:swap",
+    "verb:match",
+    "verb:also",
+)
+_ANY_TOPIC = Topic(notes=(Note("hand.R", Action.MOVE, "up"),), subjects=(("hand.R",),))
 _ANY_POSE = "standing"
-_SEAT = re.compile(r"stool|chair|seat|bench|sofa|couch|bed|box|crate|ledge|wall|table|rock|log|step|block", re.I)
+_SEAT = "stool|chair|seat|bench|sofa|couch"
+_SAT_ON = "bed|box|crate|ledge|wall|table|desk|rock|log|step|block"
+_SITS = re.compile(r"\b(sit|sat|seated|perch)", re.I)
+_LIES = re.compile(r"\b(lying|lies?|laying)\b", re.I)
 _SEAT_TOKENS = 3
 """How far a seat's name may be from its height."""
 _HIGHEST_SEAT = 3
@@ -28,18 +43,24 @@ _LOOSE_END = re.compile(
 
 
 def is_follow_up(prompt: str) -> bool:
-    """Whether it is marked as one, or means nothing by itself: "a bit higher", "the other hand"."""
+    """Whether it is marked as one, or means nothing by itself: "a bit higher", "up 10 cm", "the other hand"."""
     if prompt.startswith(MARK):
         return True
-    if not has_tag(prompt, "comparative", "other", "verb:swap", "verb:match", "verb:also"):
+    if not has_tag(prompt, *_OF_NOTES):
         return False
     clauses = clauses_of(tokens_of(prompt))
-    reading = Reading(prompt, Topic())
+    reading = Reading(prompt, _ANY_TOPIC)
     notes = [reading.notes_of(clause) for clause in clauses]
-    if not all(notes) or any(clause.flags & {"unknown", "posture"} for clause in clauses):
+    if not clauses or not all(notes) or any(clause.flags & {"unknown", "posture"} for clause in clauses):
         return False
-    is_of_sides = [any(note.action in (Action.SWAP, Action.MATCH) for note in each) for each in notes]
-    return is_of_sides[0] or ("comparative" in clauses[0].flags and not re.search(r"\bthan\b", prompt))
+    first = clauses[0]
+    if any(target.thing is None for target in first.targets):
+        return False
+    is_of_sides = any(note.action in (Action.SWAP, Action.MATCH) for note in notes[0]) and first.verb != ""
+    has_no_part = not any(thing.name for thing in first.subjects) and first.verb in ("", "move", "raise", "lower")
+    is_bare = has_no_part and not first.targets and "named" not in first.flags
+    is_other = any(thing.side == "other" for thing in first.subjects) and not first.says_where
+    return is_of_sides or is_bare or is_other or ("comparative" in first.flags and " than " not in prompt)
 
 
 def has_notes(job: Generate | Revision | Inbetween) -> bool:
@@ -58,7 +79,7 @@ def read_prompt(prompt: str) -> Direction:
     cuts: list[tuple[int, int, Notes]] = []
     if seat := _seat_height(prompt, tokens):
         assert seat.measure
-        tokens = [token for token in tokens if token.start != seat.start]
+        tokens = [token for token in tokens if not seat.start <= token.start < seat.end]
         note = Note("seat", Action.PLACE, "up", seat.measure.amount, Unit.METRES, "floor")
         cuts.append((seat.start, seat.end, (note,)))
     reading = Reading(prompt, Topic())
@@ -78,23 +99,29 @@ def read_prompt(prompt: str) -> Direction:
             rest = rest[:start] + " " * (end - start) + rest[end:]
     if cuts:
         direction.remembered = direction.notes
-        direction.rest = " ".join(_LOOSE_END.sub("", rest).split()).replace(" ,", ",").strip(" ,.") or _ANY_POSE
+        direction.rest = " ".join(_LOOSE_END.sub("", rest).split()).replace(" ,", ",").strip(" ,.")
+        if seat and not _SITS.search(prompt):
+            direction.rest = f"sitting {direction.rest}"
+        elif not tokens_of(direction.rest):
+            direction.rest = _ANY_POSE
     return direction
 
 
 def _seat_height(prompt: str, tokens: list[Token]) -> Token | None:
     """As in "a 75 cm stool" or "a stool 75 cm high"."""
+    names = f"{_SEAT}|{_SAT_ON}" if _SITS.search(prompt) else _SEAT
     for index, token in enumerate(tokens):
         if token.measure and token.measure.unit is Unit.METRES and token.measure.amount <= _HIGHEST_SEAT:
             near = tokens[max(index - _SEAT_TOKENS, 0) : index + _SEAT_TOKENS + 1]
-            seats = [n for n, each in enumerate(near) if _SEAT.fullmatch(prompt[each.start : each.end])]
+            seats = [n for n, each in enumerate(near) if re.fullmatch(names, each.words)]
             own = near.index(token)
             between = (near[min(n, own) + 1 : max(n, own)] for n in seats)
             if any(
                 all(each.kind not in ("part", "comma", "stop") and each.value != "from" for each in gap)
                 for gap in between
             ):
-                return token
+                is_high = index + 1 < len(tokens) and tokens[index + 1].words in ("high", "tall")
+                return replace(token, end=tokens[index + 1].end) if is_high else token
     return None
 
 
@@ -102,6 +129,8 @@ def _settings(clause: Clause, notes: list[Note], prompt: str) -> Notes:
     """Those that turn the body or have a number, counted from standing straight."""
     is_measured = clause.measure or any(target.measure for target in clause.targets)
     turns = [note for note in notes if note.part == "body" and note.action is Action.TURN and note.way]
+    if clause.verb == "face" and _LIES.search(prompt):
+        turns = []  # of someone who lies, it says where the head is turned
     if turns and {*clause.ways} <= _FACING_WAYS and (is_measured or not _ONGOING.search(prompt[slice(*clause.span)])):
         return (replace(turns[-1], absolute=True),)
     if not is_measured:

@@ -8,7 +8,22 @@ from .tokens import Measure, Token
 
 _DETERMINERS = ("side", "pair", "other", "which")
 _JOINS = ("and", "comma", "while", "with")
-_FLAGS = ("comparative", "more", "less", "push", "reverse", "not", "posture", "shape", "named")
+_FLAGS = (
+    "comparative",
+    "more",
+    "less",
+    "push",
+    "reverse",
+    "not",
+    "posture",
+    "shape",
+    "named",
+    "camera",
+    "angle",
+    "whole",
+    "of_arm",
+    "of_leg",
+)
 _DEFAULT_TARGETS = {"forward": "you", "back": "you"}
 _MEASURED = ("forward", "back", "up", "down", "left", "right", "from")
 """The relations that a length may come before."""
@@ -16,6 +31,8 @@ _RUGS = ("rug", "carpet", "mat")
 """These are the floor, whatever their colour."""
 _NEED_MORE = ("", "move", "turn", "twist", "lean", "point", "face")
 """The verbs that say nothing without a way."""
+_WITHOUT_OBJECT = ("facing", "faces", "rise", "rises", "go", "goes", "come", "comes", "moves", "drops")
+_ACTS = ("move", "raise", "lower")
 _SHARED_VERBS = ("turn", "twist", "point")
 """In "turn the head left and the hips right" the verb serves twice."""
 
@@ -175,6 +192,7 @@ class _Parser:
         """After "face" or "point" it is something in the scene."""
         if self._peek(-2).kind == "verb" and self._clause.verb in ("face", "point") and token.after == "the":
             self._skip("unknown", "of")
+            self._skip_whereabouts()
             self._clause.targets.append(Target("to", None, token.start, self._peek(-1).end))
         else:
             self._clause.flags.add("unknown")
@@ -202,11 +220,14 @@ class _Parser:
         if self._peek().kind in ("side", "part") and self._peek(-1).kind != "side":
             return self._peek(2 if self._peek().kind == "side" else 1).kind == "is"
         following = self._peek(2 if self._peek(1).kind == "way" else 1)
+        if self._peek().kind == "verb" and self._peek().value == "stand":
+            return True
         return self._peek().kind in ("verb", "keep") and following.kind in (*_DETERMINERS, "part")
 
     def _verb(self, token: Token) -> None:
         clause = self._clause
         has_object = self._peek(1 if self._peek().start == token.start else 0).kind in (*_DETERMINERS, "part")
+        has_object &= token.words not in _WITHOUT_OBJECT
         is_modifier = token.value in ("also", "match", "swap") and not self._join
         is_busy = clause.says_where or clause.verb not in ("", "move") or clause.flags & {"simile", "shape"}
         is_new = is_busy or (clause.subjects and has_object) or (self._join and not self._names_only())
@@ -222,7 +243,9 @@ class _Parser:
 
     def _where(self, token: Token) -> None:
         clause = self._clause
-        if "simile" in clause.flags or (self._join == "comma" and clause.flags & {"unknown", "posture"}):
+        has_own_amount = clause.measure or any(each.kind in ("number", "less") for each in self._waiting)
+        is_aside = self._join and (token.value == "same" or (clause.ways and has_own_amount))
+        if is_aside or "simile" in clause.flags or (self._join == "comma" and clause.flags & {"unknown", "posture"}):
             self._begin()
         (self._clause.ways if token.kind == "way" else self._clause.states).append(token.value)
 
@@ -255,7 +278,8 @@ class _Parser:
         if thing.name and self._skip("height"):
             return self._height_or_subject(thing, start)
         clause = self._clause
-        if thing.name in ("floor", "you", "crown"):
+        is_faced = clause.verb == "face" and clause.subjects and not clause.says_where and not self._open_list
+        if thing.name in ("floor", "you", "crown") or (is_faced and not self._join):
             clause.targets.append(Target("to", thing, start, self._peek(-1).end))
             return True
         if clause.verb == "match" and (clause.subjects or not clause.targets):
@@ -266,7 +290,9 @@ class _Parser:
             self._begin()
             if shares and self._clause is not clause:
                 self._clause.verb = clause.verb if clause.verb in _SHARED_VERBS else ""
-                self._clause.flags |= clause.flags & {"keep"}
+                self._clause.flags |= (
+                    {"keep"} if clause.tokens[0].kind == "keep" and self._peek().value not in _ACTS else set()
+                )
         self._clause.subjects.append(thing)
         self._open_list = True
         return True
@@ -342,10 +368,19 @@ class _Parser:
             self._skip("unknown", "of")
             if self._peek().words in _RUGS:
                 return Target(relation, self._thing(), token.start, self._peek(-1).end)
+            self._skip_whereabouts()
             return Target(relation, None, token.start, self._peek(-1).end)
         if relation in _DEFAULT_TARGETS:
             return Target(relation, Thing(_DEFAULT_TARGETS[relation]), token.start, token.end)
         return None
+
+    def _skip_whereabouts(self) -> None:
+        """Those of a thing: "the box on the floor", "the lamp behind you"."""
+        while self._peek().kind == "relation" and self._peek().value in ("on", "back", "forward", "beside", "from"):
+            if self._peek(1).kind != "unknown" and self._peek(1).value not in ("floor", "you", "left", "right"):
+                return
+            self._next += 2
+            self._skip("unknown")
 
     def _starts_a_clause(self, relation: Token) -> bool:
         """As the foot does in "hands in front your left foot should"."""

@@ -17,10 +17,10 @@ _WORD = re.compile(
     r"\d*\.\d+|\d+,\d{1,2}(?!\d)|3/4|\d+|[^\W\d_]+(?:['\u2019][a-z]+)?|(?<= )-(?= )|[.;!?:,&+/°\"]", re.I
 )
 _TERM = re.compile(r"(?<!\S)[^\s=]*=\S*")
-_DIGITS = r"\d*[.,]?\d+"
+_DIGITS = r"\d \d(?= f)|\d*[.,]?\d+"
 _ALSO_THINGS = ("sink", "plant", "mirror", "step", "steps", "stand", "point", "switch", "lift", "set", "lock")
 _SIDES = {"left": "L", "right": "R"}
-_COMMONEST = ("your", "right", "left", "the", "and", "bring", "move", "hand", "foot", "height", "straight")
+_COMMONEST = ("your", "right", "left", "the", "and", "bring", "move", "hand", "foot", "down", "height", "straight")
 """Where a slip could be of several words, it is of the first of these."""
 
 
@@ -101,8 +101,12 @@ def _matches(line: str, position: int) -> Iterator[tuple[str, str, Measure | Non
     """The phrases that start here, each with its tags. The last is the word alone."""
     for pattern, scale, unit in _measures():
         if found := pattern.match(line, position):
-            count = _vocabulary()["numbers"].get(found[1]) or float(found[1].replace(",", "."))
-            yield found[0], "number", Measure(count * scale, unit)
+            count = _vocabulary()["numbers"].get(found[1]) or float(re.sub("[, ]", ".", found[1]))
+            yield (
+                found[0],
+                "number angle" if re.search("angle|bend", found[0]) else "number",
+                Measure(count * scale, unit),
+            )
     for pattern, tags in _phrases():
         if found := pattern.match(line, position):
             yield found[0], tags, None
@@ -120,13 +124,15 @@ def _in_context(tokens: list[Token]) -> Iterator[Token]:
         is_side = token.kind == "way" and token.words in _SIDES
         before_limb = following.kind == "part" and following.value in (*SIDED_PARTS, "hip", "fingers")
         is_object = token.after == "your" and leading.kind == "verb" and leading.value in ("move", "raise", "lower")
+        is_led_to = leading.words in ("to", "towards", "toward")
+        is_object |= token.after == "the" and (leading.kind in ("keep", "with") or leading.value == "also")
         if is_side and (before_limb or is_object):
             yield replace(token, kind="side", value=_SIDES[token.value])  # "left hand", "raise your left"
-        elif token.kind == "way" and token.after == "the" and following.kind == "unknown" and leading.kind == "verb":
+        elif token.kind == "way" and token.after == "the" and following.kind == "unknown" and not is_led_to:
             yield replace(token, kind="unknown")  # "face the left wall"
         elif token.after == "the" and token.words in _ALSO_THINGS:
             yield replace(token, kind="unknown")  # "the sink"
-        elif not (token.words == "in" and following.kind == "unknown"):  # "in contact"
+        elif not (token.words == "in" and following.kind in ("unknown", "number")):  # "in contact"
             yield token
 
 
@@ -165,4 +171,5 @@ def _measures() -> list[tuple[re.Pattern[str], float, Unit]]:
 
 
 def _whole_words(pattern: str) -> re.Pattern[str]:
-    return re.compile(f"(?:{pattern})(?![^ ])")
+    bounded = re.sub(r"\(\?<([=!])(?=[a-z])", r"(?<\1\\b", pattern)  # "further" does not end in the word "her"
+    return re.compile(f"(?:{bounded})(?![^ ])")
