@@ -93,7 +93,8 @@ class Export:
                 with contents.armatures_in("REST"):
                     self._prepare_objects()
                     if self._is_fbx:
-                        fbx_export.write(draft, everything, self._stock)
+                        evened = fbx_export.write(draft, everything, self._stock)
+                        self._losses["the thinning and thickening of the stretched bones"] = evened
                     else:
                         bound = BoundGltf.exported(self._objects)
             if bound:

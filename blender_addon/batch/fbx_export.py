@@ -1,12 +1,15 @@
 """Clips in an FBX file, each as a take of the whole scene."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
+from mathutils import Matrix
 
 from .clips import Clip, Playback, SettlingScene
 from .contents import armatures_in
@@ -22,11 +25,16 @@ _TEXTURES = (
     "specular",
 )
 """Those that the exporter writes."""
+_SQUASH = 1.1
+"""A bone's largest scale over its smallest, from which the skin is seen to change."""
 
 
-def write(path: Path, clips: Sequence[Clip], stock: Playback) -> None:
-    """The selected objects, which must be at rest and have their modifiers applied."""
-    with _takes_from(clips, stock):
+def write(path: Path, clips: Sequence[Clip], stock: Playback) -> set[str]:
+    """The selected objects, which must be at rest and have their modifiers applied.
+
+    Returns the bones whose squash and stretch moves only their joints in the file.
+    """
+    with _takes_from(clips, stock), _without_shear() as evened:
         bpy.ops.export_scene.fbx(
             filepath=str(path),
             use_selection=True,
@@ -37,6 +45,7 @@ def write(path: Path, clips: Sequence[Clip], stock: Playback) -> None:
             path_mode="COPY",
             embed_textures=True,
         )
+    return evened
 
 
 def expose_textures(material: bpy.types.Material) -> list[str]:
@@ -97,3 +106,41 @@ def _takes_from(clips: Sequence[Clip], stock: Playback) -> Iterator[None]:
         yield
     finally:
         exporter.fbx_animations = original
+
+
+@contextmanager
+def _without_shear() -> Iterator[set[str]]:
+    """A child that does not inherit its parent's uneven scale needs shear to undo it, and FBX has none.
+
+    So in a rig that has such bones, parents are written with an even scale. Yields those for which that shows.
+    """
+    from io_scene_fbx.fbx_utils import ObjectWrapper
+
+    evened: set[str] = set()
+
+    @cache
+    def parents_to_even(armature: bpy.types.Object) -> set[str]:
+        bones = armature.pose.bones
+        is_plain = all(bone.bone.inherit_scale == "FULL" and not bone.constraints for bone in bones)
+        return set() if is_plain else {bone.parent.name for bone in bones if bone.parent}
+
+    def written(bone: bpy.types.PoseBone) -> Matrix:
+        if bone.name not in parents_to_even(bone.id_data):
+            return bone.matrix
+        location, rotation, scale = bone.matrix.decompose()
+        if bone.bone.use_deform and max(map(abs, scale)) > _SQUASH * min(map(abs, scale)):
+            evened.add(bone.name)
+        return Matrix.LocRotScale(location, rotation, [math.cbrt(math.prod(scale))] * 3)
+
+    def matrix_local(wrapper: Any) -> Matrix:
+        if not wrapper.is_bone:
+            return original.fget(wrapper)
+        bone = wrapper.armature.bdata.pose.bones[wrapper.bdata.name]
+        return written(bone.parent).inverted_safe() @ written(bone) if bone.parent else written(bone)
+
+    original = ObjectWrapper.matrix_local
+    ObjectWrapper.matrix_local = property(matrix_local)
+    try:
+        yield evened
+    finally:
+        ObjectWrapper.matrix_local = original

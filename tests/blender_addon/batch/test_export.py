@@ -318,3 +318,26 @@ def test_the_files_that_an_input_needs_are_inputs(folder, capsys):
         assert pose("waving", "--character", character, output) == 1
         assert f"{name} is an input" in capsys.readouterr().err
     assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+def test_the_joints_of_a_stretched_limb_survive_fbx(folder, capsys):
+    rig = character("Ann")
+    arm, forearm = (rig.pose.bones[name] for name in ("upper_arm.L", "forearm.L"))
+    forearm.bone.inherit_scale = "NONE"
+    arm.scale = (0.7, 2, 0.7)
+    forearm.rotation_mode = "XYZ"
+    forearm.rotation_euler.x = 0.8
+    arm.keyframe_insert("scale", frame=1)
+    forearm.keyframe_insert("rotation_euler", frame=1)
+    rig.animation_data.action.name = "Reach"
+    bpy.context.view_layer.update()
+    wrist = rig.matrix_world @ rig.pose.bones["hand.L"].head
+    clips = exported(folder, "shot.fbx")
+    assert "thinning and thickening of the stretched bones: 'upper_arm.L'" in capsys.readouterr().err
+    rig = bpy.context.view_layer.objects.active = bpy.data.objects["Ann"]
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in rig.data.edit_bones:  # The importer connects bones that touch, and then ignores their translations.
+        bone.use_connect = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    play(clips["Reach"], 1)
+    assert (rig.matrix_world @ rig.pose.bones["hand.L"].head - wrist).length < 0.002
