@@ -33,7 +33,7 @@ from .mechanisms import is_visible
 from .objects import armature_of, leader_of
 from .record import Record
 from .study import Study, study_of
-from .writing import GOOD, GOOD_IN_AN_EDIT, BodyWriter, write_fingers
+from .writing import BodyWriter, write_fingers
 
 RELAXED: Hands = ("relaxed", "relaxed")
 _EVEN_SCALE = 1e-3
@@ -48,7 +48,7 @@ class Character:
         self._study = study
         self._handles = Handles(armature, [bpy.data.objects[name, None] for name in study.handling.objects], study.rest)
         self._names = self._handles.names
-        self._reaches: dict[str, float] | None = None
+        self._reaches: dict[str, float] = {}
         """During an edit, the stretch of IK limbs that a write is to keep."""
         self._locked: dict[int, str] = {}
         self._misses: Callable[[], list[Miss]] = list
@@ -156,7 +156,7 @@ class Character:
                     misses = [miss for miss in self._misses() if not (reaches and miss.fault == "stretched")]
                     self._misses = lambda: misses
             finally:
-                self._reaches = None
+                self._reaches = {}
 
     def controls(self, only: Collection[str] | None = None) -> set[str]:
         """Their names."""
@@ -255,7 +255,7 @@ class Character:
         writer = BodyWriter(self._handles, self.fit, handling, controls, base)
         bends = least_bends(handling, controls, self.fit.skeleton.bones)
         bent = self._study.placer.place(bent_at_least(pose, self.fit.body, bends), hands) if bends else posture
-        finished(writer.write(bent, self._reaches or {}, GOOD if self._reaches is None else GOOD_IN_AN_EDIT))
+        finished(writer.write(bent, self._reaches))
         if bends:
             writer.move_joints(joint_shifts(self.fit, self._study.placer.place(pose, hinged=False), bent))
         self._locked = writer.locked

@@ -24,7 +24,7 @@ from .handles import Handles
 from .ik_study import IkStudy
 from .mechanisms import Mechanisms, is_visible
 from .probing import Probe, evaluated, shaken
-from .switches import Setting, mode_settings, poles_on, switched
+from .switches import Setting, extras_on, mode_settings, switched
 
 _MOVE = 0.07
 """Of the length of a leg."""
@@ -92,7 +92,7 @@ class Finder:
         candidates = self._candidates(fit, watched, limit, wanting)
         probes: list[Probe] = []
         for setting in self.settings:
-            with switched(setting | poles_on(switches)):
+            with switched(setting | extras_on(switches)):
                 probes.append((yield from self._probed(placer, candidates, setting, probes)))
         choosers = [Chooser(placer, candidates, Answers(probe.turns, probe.moves)) for probe in probes]
         offsets = {control for chooser in choosers for control in chooser.offsets()}
@@ -100,7 +100,7 @@ class Finder:
         handling = Handling({}, probed=True, objects={})
         carriers: Controls = {}
         for setting, probe, chooser, controls in zip(self.settings, probes, choosers, chosen, strict=True):
-            with switched(setting | poles_on(switches)):
+            with switched(setting | extras_on(switches)):
                 handling = yield from IkStudy(probe, fit, candidates, controls).added_to(handling)
                 if self._spine_lacks_turners(placer, controls):
                     yield from probe.move(

@@ -14,6 +14,7 @@ _PROPERTY_PATH = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
 _MODE = re.compile(r"ik.*fk|fk.*ik|(?<![a-z])[if]k(?![a-z])|(?-i:[a-z][IF][Kk])", re.IGNORECASE)
 _NOT_MODE = re.compile(r"stretch|parent|follow|pole|hinge|(?<!s)pin|space|toon|lock|limit|fing|thumb", re.IGNORECASE)
 _POLE = re.compile(r"(?!.*(parent|follow|space|angle)).*pole", re.IGNORECASE)
+_STRETCH = re.compile(r"ik.?stretch", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,10 @@ def mode_settings(switches: Iterable[Switch], convention: Convention) -> list[Se
     return [{switch: switch.ends[end] for switch in modes} for end in ((0, 1) if modes else (0,))]
 
 
-def poles_on(switches: Iterable[Switch]) -> Setting:
-    return {switch: switch.ends[1] for switch in switches if _POLE.match(switch.name)}
+def extras_on(switches: Iterable[Switch]) -> Setting:
+    """Poles and stretch, which an animator may turn on at any frame."""
+    extras = (switch for switch in switches if _POLE.match(switch.name) or _STRETCH.search(switch.name))
+    return {switch: switch.ends[1] for switch in extras}
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from .finding import Finder
 from .stand_in import stand_in, target_objects
 from .switches import switched
 from .vrm import humanoid_table
-from .writing import GOOD, BodyWriter
+from .writing import BodyWriter
 
 _GROSS_DEGREES = 15
 _GROSS_STRETCH = 0.15
@@ -156,7 +156,7 @@ def _tried(finder: Finder, fit: Fit, handling: Handling) -> Gradual[tuple[list[l
                 if not turn:
                     bpy.context.view_layer.update()
                     writer = BodyWriter(handles, fit, handling, controls, np.eye(4))
-                    yield from writer.write(posture, {}, GOOD, _NEAR_ENOUGH)
+                    yield from writer.write(posture, {}, _NEAR_ENOUGH)
                     locked |= writer.locked
                 actual = handles.observe()
             misses = [*filter(_is_gross, bone_misses(fit, posture, actual)), *skin_misses(fit, actual)]

@@ -37,10 +37,8 @@ _SEATED = 0.003
 """Of a leg's length."""
 _NOTICEABLE = 0.02
 """Of a leg's length, or half an angle in radians."""
-GOOD = np.radians(1.0)
+_GOOD = np.radians(0.5)
 """The worst angle in any limb at which only clear faults are still mended."""
-GOOD_IN_AN_EDIT = np.radians(0.3)
-"""Less, because each edit starts from what the one before has left."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +97,7 @@ class BodyWriter:
             if not is_object(bone := handles[index]) and all(each.type in _TURNING for each in bone.constraints)
         }
 
-    def write(self, posture: Posture, reaches: dict[str, float], good: float, enough: float = 0.0) -> Gradual[None]:
+    def write(self, posture: Posture, reaches: dict[str, float], enough: float = 0.0) -> Gradual[None]:
         """The rig must have been evaluated. It offers a pause before each further evaluation.
 
         It stops early once no limb is off by more than `enough` radians.
@@ -115,7 +113,7 @@ class BodyWriter:
             set_location(self._handles[bone], Vector())
         self._set(aim, seen, _EXACT)
         if handling.probed:
-            yield from self._corrected(aim, good, enough)
+            yield from self._corrected(aim, enough)
 
     def move_joints(self, shifts: dict[int, Array]) -> None:
         """Shift the elbows and knees that have a tweak, by their deforming bone."""
@@ -123,7 +121,7 @@ class BodyWriter:
         for tweak, use in self._joints.items():
             self._move(tweak, shifts[use.bone], now)
 
-    def _corrected(self, aim: Aim, good: float, enough: float) -> Gradual[None]:
+    def _corrected(self, aim: Aim, enough: float) -> Gradual[None]:
         errors: list[float] = []
         best = None
         best_pass = 0
@@ -140,8 +138,8 @@ class BodyWriter:
                 best_pass = passes
             elif passes > _PATIENCE and passes - best_pass > _FRUITLESS:
                 break
-            if not self._correct(aim, actual, errors[-1] < good * (1 + passes / 4), passes < _PATIENCE):
-                if errors[-1] < min(errors) + good:
+            if not self._correct(aim, actual, errors[-1] < _GOOD * (1 + passes / 4), passes < _PATIENCE):
+                if errors[-1] < min(errors) + _GOOD:
                     return
                 break
         if best:

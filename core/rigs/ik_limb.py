@@ -37,7 +37,7 @@ _END_WEIGHT = 1 / 3
 _ARRIVED = 0.01
 """How near its end must be to its place, as a share of its upper segment, before the rest of a limb is judged."""
 _PROGRESS = 0.8
-_MOST_RESCALING = 0.02
+_MOST_RESCALING = 0.08
 """In one pass."""
 _SWIVEL_GAINS = (0.25, 4.0)
 """The bounds on how far an elbow or knee is believed to swing for each radian of its control."""
