@@ -39,8 +39,9 @@ _GROUNDED_METRES = (0.04, 0.08)
 _BALANCED_METRES = (0.01, 0.04)
 
 _DESK_ABOVE_SEAT_METRES = 0.3
-_PROPPED_UP_METRES = 0.05
-"""A centre of mass this far beyond the feet needs something under it."""
+_PROPPED_UP_METRES = (0.05, 0.12)
+"""A centre of mass this far beyond the feet needs something under it: with level thighs, and in a half crouch."""
+_LEVEL_THIGH = np.cos(np.radians(70))
 _SEATED_THIGH = np.cos(np.radians(53))
 _SEATED_HIPS = np.cos(np.radians(66))
 """On a seat the thighs are at least so far from upright, and the hips at most."""
@@ -99,7 +100,8 @@ def find_support(poses: Pose, frames: Array, surface: Surface, hints: Sequence[H
     on_feet = weights[:, FEET].max(1) * (1 - np.delete(weights, FEET, axis=1).max(1))
     _, _, overhang = mass_of(surface.body).overhang(frames, weights[:, FEET] > _SURE)
     sway = overhang / size - FOOTHOLD
-    propped_up = (on_feet > _SURE) & (sway > _PROPPED_UP_METRES)
+    has_level_thighs = poses.rotations[:, _THIGHS, 2, 2].max(1) < _LEVEL_THIGH
+    propped_up = (on_feet > _SURE) & (sway > np.where(has_level_thighs, *_PROPPED_UP_METRES))
     dangling = grounded < _SURE
     seated = _as_hinted([hint.seated for hint in hints], _is_sitting(poses) & (propped_up | dangling)) > _SURE
     balanced = on_feet * fade(sway, *_BALANCED_METRES) * ~seated
