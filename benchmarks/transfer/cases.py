@@ -8,9 +8,9 @@ import numpy as np
 from ...core.body.pose import Pose
 from ...core.body.skeleton import SIDES, other_side
 from ...core.intent.facts.sets import mirrored
+from ...core.intent.facts.shorthand import parse_facts
 from ...core.intent.facts.table import Facts
 from ...training.data.mocap import Mocap
-from ...training.direct.book import parse_facts
 from ...training.direct.synthesis import Sculptor
 
 FLOOR = "floor"

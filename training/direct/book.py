@@ -6,22 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from ...core import limits
 from ...core.errors import PosewrightError
 from ...core.formats.files import read_text
-from ...core.intent.facts.limbs import DIRECTIONS
-from ...core.intent.facts.table import BY_NAME, Fact, Facts, names_of
+from ...core.intent.facts.shorthand import parse_facts
+from ...core.intent.facts.table import Facts, names_of
 
 FOLDER = Path(__file__).parents[1] / "phrasebook"
 CHOICE = re.compile(r"\(([^()]*)\)")
 PLACEHOLDER = re.compile(r"\{([a-z]+(?: [a-z]+)*)\}")
 
-_WHOLE_LIMBS = {"arm": ("upper_arm", "forearm", "elbow"), "leg": ("thigh", "shin", "knee")}
-_SPELLINGS = {tuple(sorted(name.split("_"))): name for name in DIRECTIONS}
 _FILLERS = ("characters", "scenes", "notes", "manners", "no_pose")
 
 
@@ -45,26 +42,6 @@ class Book:
     wordings: tuple[Entry, ...]
     filler: dict[str, list[str]]
     """Words that say nothing about the pose, by kind."""
-
-
-def parse_facts(text: str) -> Facts:
-    """Facts from the book's shorthand: `.B` for both sides, `arm` and `leg` for a straight limb."""
-    facts: dict[str, Fact] = {}
-    for word in text.replace(".X", ".R").split():
-        slot, _, value = word.partition("=")
-        part, dot, sides = slot.partition(".")
-        value = _SPELLINGS.get(tuple(sorted(value.split("_"))), value)
-        stated = (
-            zip(_WHOLE_LIMBS[part], (value, value, "straight"), strict=True)
-            if part in _WHOLE_LIMBS
-            else [(part, value)]
-        )
-        for (part, value), side in product(stated, "LR" if sides == "B" else [sides]):
-            fact = BY_NAME.get(f"{part}{dot}{side}={value}")
-            if fact is None:
-                raise PosewrightError(f"{word!r} in {text!r} is not a pose fact.")
-            facts[fact.slot.name] = fact
-    return tuple(facts.values())
 
 
 def read_entries(path: Path) -> list[Entry]:

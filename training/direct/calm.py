@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 
 from ...core.intent.facts.sets import by_slot, combined, mirrored
+from ...core.intent.facts.shorthand import parse_facts
 from ...core.intent.facts.slots import on_side
 from ...core.intent.facts.table import Fact, Facts
-from .book import FOLDER, parse_facts, spelled_out
+from .book import FOLDER, spelled_out
 
 _STEEP = ("horizontal", "folded", "upside_down", "far_back", "flat_back", "head_down_back")
 _UNDEMANDING = ("planted", "on_toes", "straight", "on_floor", "on_floor_ahead", "hip_width", "level")

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from posewright.core.errors import PosewrightError
 from posewright.core.intent.facts.sets import add_default_support, by_slot
+from posewright.core.intent.facts.shorthand import parse_facts
 from posewright.core.intent.facts.table import FACTS, facts_named, names_of
-from posewright.training.direct.book import load_book, parse_facts, read_entries, spelled_out
+from posewright.training.direct.book import load_book, read_entries, spelled_out
 from posewright.training.direct.calm import preferences
 from posewright.training.direct.composer import Composer
 from posewright.training.direct.phrasing import Phrasing, chosen
