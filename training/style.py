@@ -21,7 +21,7 @@ from ..core.intent.facts.measuring import misses
 from ..core.intent.facts.sets import add_default_support, as_flags
 from ..core.intent.facts.table import Facts, names_of
 from ..core.perception import taught
-from ..core.perception.reader import Reader
+from ..core.perception.reader import load_reader
 from ..core.runtime import SHIPPED, Runtime
 from ..core.solver.angles import within_limits
 from .data.mocap import Mocap, gather
@@ -63,7 +63,7 @@ def train(config: StyleConfig) -> None:
     runtime = Runtime(config.model, "cpu")
     mocap = gather(config.source)
     random = np.random.default_rng(config.seed)
-    lessons = _lessons(mocap, Reader(runtime))
+    lessons = _lessons(mocap, runtime)
     frames = np.concatenate([random.choice(lesson.frames, _PER_CAPTION) for lesson in lessons])
     poses = within_limits(mocap.poses(frames))
     facts = np.repeat([as_flags(lesson.facts) for lesson in lessons], _PER_CAPTION, 0)
@@ -99,7 +99,7 @@ class _Lesson:
     facts: Facts
 
 
-def _lessons(mocap: Mocap, reader: Reader) -> list[_Lesson]:
+def _lessons(mocap: Mocap, runtime: Runtime) -> list[_Lesson]:
     """Each caption with its frames, and with the facts read from it that most of those frames bear out."""
     captions = [(caption.text, np.array(caption.frames)) for caption in mocap.captions]
     captioned = {mocap.clip[frames[0]] for _, frames in captions}
@@ -109,6 +109,7 @@ def _lessons(mocap: Mocap, reader: Reader) -> list[_Lesson]:
     groups = defaultdict(list)
     for text, frames in captions:
         groups[taught.key(text)].append((text, frames))
+    reader = load_reader(runtime)
     lessons = []
     for group in groups.values():
         text = group[0][0]

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from ...core import jobs, limits
 from ...core.errors import PosewrightError
 from ...core.formats import keypoint_file, pose_file
+from ...core.generated import Use
 from ...core.perception.direction.prompts import is_follow_up
 from ...core.request import ENGINES, FINGERS_SWITCH
 from .. import history
@@ -67,6 +68,37 @@ class Generate(Prompted, FollowUp, OnePose):
     def draw_source(self, layout: bpy.types.UILayout) -> None:
         for name in ("prompt", "seed", "engine", "follow_up"):
             layout.prop(self, name)
+
+
+class Mend(OnePose):
+    """Make the latest pose again, with one reading of its prompt changed"""
+
+    bl_idname = "posewright.mend"
+    bl_label = "Mend Reading"
+
+    index: IntProperty(name="Index", description="Which of the pose's uses of words", min=0, options={"HIDDEN", *FRESH})
+    drop: BoolProperty(name="Drop", description="Leave the reading out, and take no other", options=FRESH)
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        return "Leave this reading out" if properties.drop else "Take the next likeliest reading of these words"
+
+    def job(self) -> jobs.Job:
+        latest = bpy.context.scene.posewright.latest
+        made = latest.load() if latest.entry else None
+        use = made.uses[self.index] if made and self.index < len(made.uses) else Use("")
+        terms = use.drop if self.drop else use.next
+        if not (made and terms):
+            raise PosewrightError(f"The latest pose has no reading {self.index} that can be changed in this way.")
+        return jobs.Generate(f"{made.prompt} {terms}", made.seed, made.sample)
+
+    def steps(self) -> Steps:
+        yield from super().steps()
+        settings = bpy.context.scene.posewright
+        settings.prompt = settings.latest.name
+
+    def draw_source(self, layout: bpy.types.UILayout) -> None:
+        layout.prop(self, "drop")
 
 
 class FromFile(OnePose):
@@ -161,4 +193,4 @@ class Adjust(PosingOperator):
         draw_acting(self.layout, self, context)
 
 
-CLASSES = (Generate, Apply, Lift, Recall, Adjust)
+CLASSES = (Generate, Mend, Apply, Lift, Recall, Adjust)

@@ -38,9 +38,10 @@ def panel_width() -> float:
     return bpy.context.region.width / bpy.context.preferences.system.ui_scale / _UNIT - _MARGINS
 
 
-def paragraph(layout: bpy.types.UILayout, text: str, icon: str) -> None:
+def paragraph(layout: bpy.types.UILayout, text: str, icon: str, beside: int = 0) -> None:
+    """`beside` is the number of icon buttons that share its rows."""
     column = layout.column(align=True)
     column.scale_y = 0.8
-    letters = max(_SHORTEST_LINE, int((panel_width() - _ICON) * _LETTERS_A_ROW))
+    letters = max(_SHORTEST_LINE, int((panel_width() - _ICON - beside) * _LETTERS_A_ROW))
     for number, line in enumerate(textwrap.wrap(text, letters)):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)

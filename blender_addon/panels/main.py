@@ -1,16 +1,21 @@
 """The one panel that is always open: the character, the prompt and what was understood."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 
 from ...core.errors import PosewrightError
+from ...core.generated import Use
 from .. import keys, thumbnails
 from ..operators.base import PosingOperator
 from ..rig import armature_of
 from ..rig.objects import leader_of
 from ..tasks import Task
 from .base import Sidebar, button_with_next_seed, paragraph
+
+_BUTTONS = 2
+"""Beside a reading."""
 
 
 class POSEWRIGHT_PT_main(Sidebar, bpy.types.Panel):
@@ -62,7 +67,9 @@ def _draw_latest(layout: bpy.types.UILayout, settings: Any) -> None:
     except PosewrightError as error:
         paragraph(layout, str(error), "ERROR")
         return
-    if latest.understood:
+    if latest.uses:
+        _draw_uses(layout.box(), latest.uses)
+    elif latest.understood:
         paragraph(layout.box(), latest.understood, "INFO")
     for warning in latest.warnings:
         box = layout.box()
@@ -72,3 +79,25 @@ def _draw_latest(layout: bpy.types.UILayout, settings: Any) -> None:
         layout.prop(settings, "show_keypoints")
         if settings.show_keypoints:
             layout.template_icon(thumbnails.icon(settings.latest, keypoints=True), scale=7)
+
+
+def _draw_uses(box: bpy.types.UILayout, uses: Sequence[Use]) -> None:
+    """Each reading under its words, and then all the words that were not used."""
+    for index, use in enumerate(uses):
+        if use.meaning:
+            row = box.row(align=True)
+            column = row.column(align=True)
+            _quote(column, f'"{use.words}"', "BLANK1")
+            paragraph(column, use.meaning, "FORWARD", beside=_BUTTONS)
+            for terms, icon, drop in ((use.next, "FILE_REFRESH", False), (use.drop, "X", True)):
+                if terms:
+                    button = row.operator("posewright.mend", text="", icon=icon, emboss=False)
+                    button.index, button.drop = index, drop
+    if unused := [use.words for use in uses if not use.meaning]:
+        _quote(box, f"Not used: {' ... '.join(unused)}", "INFO")
+
+
+def _quote(layout: bpy.types.UILayout, text: str, icon: str) -> None:
+    dimmed = layout.column()
+    dimmed.active = False
+    paragraph(dimmed, text, icon, beside=_BUTTONS)

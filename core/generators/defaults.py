@@ -7,7 +7,7 @@ from ..intent.facts.sets import in_region, mirrored, support_in
 from ..intent.facts.slots import Region
 from ..intent.facts.table import STANDING, Fact, Facts, fact, facts_named
 from ..jobs import Generate
-from ..perception.reader import Reading
+from ..perception.reading import Reading
 from .tasks import random_for
 
 _STANCES = (

@@ -12,13 +12,14 @@ from ..body.skeleton import SIDES
 from ..body.stance import Stance
 from ..contacts.capsules import capsules_of
 from ..contacts.collisions import Collisions
-from ..generated import Generated
+from ..generated import Generated, Use
 from ..intent.facts.describe import described
 from ..intent.facts.measuring import misses, rules_for
 from ..intent.facts.sets import by_slot
 from ..intent.facts.table import Facts, Trait, names_of
 from ..intent.settle import flaws, put_on_floor, settle
-from ..perception.reader import Reader, Reading
+from ..perception.reader import load_reader
+from ..perception.reading import Reading
 from ..perception.taught import as_taught
 from ..runtime import Runtime
 from ..runtime.header import mismatched
@@ -28,7 +29,7 @@ from ..solver.unknowns import Freedom
 from . import conditions, flow
 from .plans import Choice, Plan, interpolated, plan_for
 from .scope import with_kept
-from .tasks import Completion, Interpolation, Task
+from .tasks import Amendment, Completion, Interpolation, Task
 
 _SOLVER_STEPS = 10
 _ATTEMPTS = 3
@@ -41,13 +42,11 @@ _UNMET = 2.0
 """A fact that is missed by this many slacks is reported."""
 _IGNORED = 5.0
 """Likewise for a clause that did not get into the facts."""
-_UNSURE = 0.2
-"""A named pose that is less likely than this is reported as a guess."""
 
 
 class DirectEngine:
     def __init__(self, runtime: Runtime) -> None:
-        self._reader = Reader(runtime)
+        self._reader = load_reader(runtime)
         self._flow = runtime.network("flow")
         if conditions.NOTE not in self._flow.notes:
             raise mismatched(self._flow.path)
@@ -141,6 +140,9 @@ def _settled(candidates: list[Pose], plans: list[Plan]) -> tuple[Pose, Array]:
 def _generated(task: Task, plan: Plan, choice: Choice) -> Generated:
     reading = plan.reading
     left, right = (_hand_shape(reading.facts, side) for side in SIDES)
+    understood = ", ".join([*reading.names, *described(reading.details)])
+    # A follow-up has changed the pose that a mended one would have to start from.
+    uses = tuple(finding.use(mendable=not isinstance(task, Amendment)) for finding in reading.findings)
     return Generated(
         pose=Stance.of(task.start).to_scene(choice.pose) if isinstance(task, Completion) else choice.pose,
         prompt=task.draw.prompt,
@@ -149,8 +151,9 @@ def _generated(task: Task, plan: Plan, choice: Choice) -> Generated:
         sample=task.draw.sample,
         hands=(left, right),
         facts=names_of(plan.facts),
-        understood=", ".join([*reading.names, *described(reading.details)]),
+        understood=understood,
         warnings=tuple(_warnings(plan, choice.pose)),
+        uses=uses or (Use(task.draw.prompt, understood),),
     )
 
 
@@ -158,8 +161,7 @@ def _warnings(plan: Plan, pose: Pose) -> Iterator[str]:
     reading = plan.reading
     if not reading.facts:
         yield "The prompt does not seem to describe a pose, so this one is a guess."
-    elif reading.confidence < _UNSURE:
-        yield f'The prompt was unfamiliar; the nearest known pose is "{reading.names[0]}".'
+    yield from reading.cautions
     asked = [fact for fact in plan.facts if fact in reading.facts or not plan.kept.any()]
     if unmet := [fact for fact, miss in zip(asked, misses(pose, asked), strict=True) if miss > _UNMET]:
         yield f"This could not be met: {', '.join(described(unmet))}."

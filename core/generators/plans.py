@@ -10,7 +10,7 @@ from ..intent.facts.sets import add_default_support, as_flags
 from ..intent.facts.table import Facts
 from ..intent.intent import Intent
 from ..jobs import Generate
-from ..perception.reader import Reading
+from ..perception.reading import Reading
 from . import defaults, flow, scope
 from .tasks import Amendment, Completion, Fresh, Variation, random_for
 

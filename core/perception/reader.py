@@ -1,110 +1,99 @@
-"""What a prompt asks for."""
+"""Reads prompts: the network scores their words, a choice is made, and exact terms have the last word."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from collections.abc import Sequence
+from dataclasses import replace
 
-from ..body.rotations import Array
-from ..intent.facts.sets import combined, in_region, mirrored
-from ..intent.facts.slots import Region
-from ..intent.facts.table import BY_NAME, Facts, facts_named
-from ..runtime import Runtime
+from ..intent.facts.sets import combined, mirrored, support_in
+from ..intent.facts.table import BY_NAME, Facts
+from ..runtime import Network, Runtime
 from ..runtime.header import mismatched
-from . import clauses
-from .answers import CONTESTED_BAR, DETAIL_BAR, Answer, Decoder, likely
-from .words import load_words
-
-_SURE = 0.6
-"""The probability from which a named pose needs no help from faint details."""
-_FAINT_MENTION = -3
-"""The log-odds from which the words might have been a named pose."""
-_SHORT = 31
-"""Up to this many tokens, padding costs less than another call of the network."""
-_ATTENDED = 2**18
-"""The most pairs of tokens in one call."""
-_GRIPS = facts_named("fingers.L=grip", "fingers.R=grip")
+from . import sides
+from .account import Account, account_for
+from .cautions import NOT_ENGLISH, cautions_for
+from .choosing import Choice, choose
+from .exact import Exact, Term, Wish, key
+from .first_reader.reader import FirstReader
+from .language import is_english
+from .pieces import Text
+from .reading import Finding, Reading
+from .scores import Columns, Scores
+from .words import load_words, of_like_length
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
-    facts: Facts
-    names: tuple[str, ...]
-    """The named poses that the prompt comes nearest to."""
-    details: Facts
-    """The facts that it spells out beyond those."""
-    confidence: float
-    """The probability of the first named pose; 1 when there is none."""
-    either_side: bool
-    """Whether the mirror image answers the prompt just as well."""
-    mean_embedding: Array
-    unheeded: dict[str, Facts]
-    """Clauses that the facts leave out, and what each asks for when it is read alone."""
-
-    def mirrored(self) -> "Reading":
-        return replace(self, facts=mirrored(self.facts), details=mirrored(self.details))
+def load_reader(runtime: Runtime) -> "Reader | FirstReader":
+    network = runtime.network("reader")
+    facts = network.notes.get("facts")
+    if not facts or not set(facts) <= BY_NAME.keys():
+        raise mismatched(network.path)
+    return Reader(network) if "definitions" in network.notes else FirstReader(network)
 
 
 class Reader:
-    """Its network names the facts that it reads, so one that was trained on fewer goes on working."""
-
-    def __init__(self, runtime: Runtime) -> None:
-        self._network = runtime.network("reader")
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._columns = Columns(network.notes)
+        self._lexicon = network.notes["lexicon"]
         self._words = load_words()
-        names = self._network.notes.get("facts")
-        if not names or not set(names) <= BY_NAME.keys():
-            raise mismatched(self._network.path)
-        self._decoder = Decoder(facts_named(*names))
 
     def read(self, prompts: Sequence[str]) -> list[Reading]:
-        """Each prompt is read whole, which binds sides and idioms, and clause by clause, which misses less."""
-        texts = [self._words.respelled(prompt, self._network.notes["lexicon"]) for prompt in prompts]
-        tokens = {span: self._words.tokens(span) for text in texts for span in (text, *clauses.split(text))}
-        answers: dict[str, Answer] = {}
-        for spans in _of_like_length(tokens):
-            outputs = self._network(**self._words.packed([tokens[span] for span in spans]))
-            answers |= zip(spans, self._decoder.answers(*outputs), strict=True)
-        return [self._reading(text, answers) for text in texts]
+        exact = {prompt: Exact.of(prompt) for prompt in prompts}
+        texts = {prompt: Text(each.text, self._lexicon) for prompt, each in exact.items()}
+        readings = {}
+        for group in of_like_length({prompt: text.tokens for prompt, text in texts.items()}):
+            tokens = [texts[prompt].tokens for prompt in group]
+            outputs = self._network(**self._words.packed(tokens))
+            for prompt, scores in zip(group, Scores.of_each(outputs, list(map(len, tokens))), strict=True):
+                readings[prompt] = self._reading(exact[prompt], texts[prompt], scores)
+        return [readings[prompt] for prompt in prompts]
 
-    def _reading(self, text: str, answers: dict[str, Answer]) -> Reading:
-        whole = answers[text]
-        parts = clauses.split(text)
-        literal = {part: answers[part].details() for part in parts if answers[part].present[0] < 0}
-        all_literal = len(literal) == len(parts) > 1 and all(literal.values())
-        mentions = [] if all_literal else whole.mentions()
+    def _reading(self, exact: Exact, text: Text, scores: Scores) -> Reading:
+        pieces = text.pieces(scores.roles)
+        chosen = choose(scores, self._columns, exact) if pieces else Choice([], {}, {})
+        choice = self._without_dropped(chosen, exact)
+        typed = self._typed(exact)
+        typed_facts = tuple(fact for finding in typed if not finding.name for fact in finding.facts)
+        details = combined(choice.details, typed_facts)
 
-        is_sure = bool(mentions) and whole.confidence[0] > _SURE
-        is_contested = whole.present[0] > _FAINT_MENTION and not is_sure
-        details = likely(whole.spelled, CONTESTED_BAR if is_contested else DETAIL_BAR)
-        # "Hands over the face" spells its facts out, though it also resembles a named pose.
-        plain_parts = [part for part in parts if part in literal or clauses.is_about_arms(part)]
-        plain = {part: likely(answers[part].spelled) for part in plain_parts}
-        details = clauses.restore_details(details, plain | literal, bool(mentions))
-
-        layers = [clauses.with_free_hand(whole.facts_of(mention), details) for mention in mentions]
+        layers = [sides.with_free_hand(mention.facts, details) for mention in choice.mentions]
         if layers:
-            layers[-1] = clauses.with_hands_asked(layers[-1], text)
-        facts = combined(*layers, details)
+            layers[-1] = sides.with_hands_asked(layers[-1], text.respelled)
+        layers += [finding.facts for finding in typed if finding.name]
+        layers.sort(key=lambda layer: support_in(layer) is None)
+        facts = tuple(fact for fact in combined(*layers, details) if fact not in exact.facts(Wish.DROP))
+
+        account = account_for(choice, facts, pieces, scores, self._columns) if pieces else Account()
+        # Who types terms has seen the reading, and has left out words on purpose.
+        is_mended = any(term.wish is not Wish.TAKE for term in exact.terms)
+        cautions = [] if is_mended or not pieces else list(cautions_for(choice, account, facts))
+        names = [mention.name for mention in choice.mentions] + [each.name for each in typed if each.name]
+        english = is_english(text.respelled, self._lexicon)
         return Reading(
             facts=facts,
-            names=tuple(dict.fromkeys(self._network.notes["names"][whole.names[m]] for m in mentions)),
+            names=tuple(dict.fromkeys(names)),
             details=tuple(fact for fact in details if not any(fact in layer for layer in layers)),
-            confidence=whole.confidence[0] if mentions else 1.0,
-            either_side=not clauses.names_a_side(text) and _has_a_leading_leg(facts),
-            mean_embedding=self._words.mean_embedding(text),
-            unheeded=clauses.unheeded(facts, plain),
+            either_side=not typed and not sides.names_a_side(text.respelled) and sides.has_a_leading_leg(facts),
+            mean_embedding=self._words.mean_embedding(text.respelled or " ".join(each.name for each in typed)),
+            findings=(*account.findings, *typed),
+            cautions=tuple(cautions) if english else (NOT_ENGLISH,),
+            unheeded={} if is_mended else account.unheeded,
         )
 
+    def _without_dropped(self, choice: Choice, exact: Exact) -> Choice:
+        names = {self._columns.names[self._columns.of_name(name)] for name in exact.poses(Wish.DROP)}
+        mentions = [mention for mention in choice.mentions if mention.name not in names]
+        details = {fact: chance for fact, chance in choice.details.items() if fact not in exact.facts(Wish.DROP)}
+        return replace(choice, mentions=mentions, details=details)
 
-def _of_like_length(tokens: dict[str, list[int]]) -> Iterator[list[str]]:
-    """Groups of texts to read at once. Attention pads each to the longest, and its memory grows with that squared."""
-    ordered = sorted(tokens, key=lambda text: len(tokens[text]))
-    for bits, texts in groupby(ordered, lambda text: max(len(tokens[text]), _SHORT).bit_length()):
-        longest = 2**bits
-        while group := list(islice(texts, max(_ATTENDED // longest**2, 1))):
-            yield group
+    def _typed(self, exact: Exact) -> list[Finding]:
+        """The terms that ask for something, but for those that another drops."""
+        found = (self._finding(term) for term in exact.terms if term.wish is Wish.TAKE)
+        poses, facts = exact.poses(Wish.DROP), set(exact.facts(Wish.DROP))
+        return [each for each in found if (key(each.name) not in poses if each.name else set(each.facts) - facts)]
 
-
-def _has_a_leading_leg(facts: Facts) -> bool:
-    """And no tool in hand, which would make the mirror image left-handed."""
-    of_legs = in_region(facts, Region.LEGS)
-    return set(of_legs) != set(mirrored(of_legs)) and not any(grip in facts for grip in _GRIPS)
+    def _finding(self, term: Term) -> Finding:
+        if term.facts:
+            return Finding(term.words, facts=term.facts, drop=Wish.DROP.of_facts(term.facts))
+        column = self._columns.of_name(term.pose)
+        name = self._columns.names[column]
+        facts: Facts = self._columns.definition(column)
+        return Finding(term.words, name, mirrored(facts) if term.left_handed else facts, Wish.DROP.of_pose(name))

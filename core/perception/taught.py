@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..intent.facts.table import known_facts
-from .reader import Reading
+from .reading import Reading
 
 NOTE = "taught"
 """The entry of the flow model's notes that maps each caption's `key` to the names of its facts."""
@@ -24,8 +24,6 @@ def as_taught(reading: Reading, prompt: str, notes: Mapping[str, Any]) -> Readin
         facts=known_facts(names),
         names=(key(prompt),),
         details=(),
-        confidence=1.0,
         either_side=False,
         mean_embedding=reading.mean_embedding,
-        unheeded={},
     )

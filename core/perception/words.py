@@ -2,8 +2,9 @@
 
 import re
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,10 @@ from . import stock
 
 WIDTH = 384
 MOST_TOKENS = 512
+_SHORT = 31
+"""Up to this many tokens, padding costs less than another call of the network."""
+_ATTENDED = 2**18
+"""The most pairs of tokens in one call."""
 
 
 class Words:
@@ -46,16 +51,29 @@ class Words:
         """(WIDTH,) the direction of the text's words taken together, whatever their order."""
         return unit(self.vectors[self.tokens(text)[1:-1]].sum(0, dtype=float))
 
+    def is_whole(self, word: str) -> bool:
+        """Whether it is one token."""
+        return self._tokenizer.token_to_id(word) is not None
+
     def respelled(self, text: str, lexicon: Mapping[str, int]) -> str:
         """With each unknown word that is one slip away from a word of the lexicon replaced by the commonest such."""
 
         def correct(match: re.Match[str]) -> str:
             word = match[0]
-            if word in lexicon or self._tokenizer.token_to_id(word) is not None:
+            if word in lexicon or self.is_whole(word):
                 return word
             return max(sorted(_slips(word) & lexicon.keys()), key=lexicon.__getitem__, default=word)
 
         return re.sub(r"\b[a-z]{3,24}\b", correct, text.lower())
+
+
+def of_like_length(tokens: Mapping[str, list[int]]) -> Iterator[list[str]]:
+    """Groups of texts to read at once. Attention pads each to the longest, and its memory grows with that squared."""
+    ordered = sorted(tokens, key=lambda text: len(tokens[text]))
+    for bits, texts in groupby(ordered, lambda text: max(len(tokens[text]), _SHORT).bit_length()):
+        longest = 2**bits
+        while group := list(islice(texts, max(_ATTENDED // longest**2, 1))):
+            yield group
 
 
 def _slips(word: str) -> set[str]:

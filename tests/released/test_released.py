@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 import pytest
 import safetensors.torch
+import torch
 
 import posewright
 from posewright.blender_addon.rig import Character
@@ -17,17 +18,22 @@ from posewright.blender_addon.rig.record import read_preset
 from posewright.core import pipeline
 from posewright.core.body.pose import Pose
 from posewright.core.body.skeleton import ROLES
+from posewright.core.errors import PosewrightError
 from posewright.core.formats import pose_file
 from posewright.core.generators.conditions import CONDITIONS, Conditioner
 from posewright.core.generators.flow import STATE
 from posewright.core.intent.facts.measuring import misses
 from posewright.core.intent.facts.sets import as_flags
-from posewright.core.intent.facts.table import facts_named
+from posewright.core.intent.facts.table import FACTS, SLOT_OF, facts_named, names_of
 from posewright.core.networks.flow import Flow
+from posewright.core.networks.reader import Reader
 from posewright.core.request import Request, draws
 from posewright.core.runtime import Runtime
 from posewright.training.cli import main
+from posewright.training.direct.book import FOLDER as BOOK
 from posewright.training.direct.flow import export_flow, flow_of
+from posewright.training.direct.reader_start import trait_table
+from posewright.training.foundation import Checkpoint
 
 FIRST = Path(__file__).with_name("0.1.0")
 
@@ -66,6 +72,24 @@ def test_a_blend_file(add_on):
     bpy.ops.posewright.generate(prompt="jumping")
     bpy.ops.posewright.recall(index=1)
     assert np.abs(character.read_pose().joints(character.body) - saved).max() < 0.05
+
+
+def test_a_run_of_the_reader(tmp_path):
+    """Its weights are too large to keep, so these are set by hand to read one named pose from anything."""
+    reader = Reader(SLOT_OF.tolist(), trait_table(), 1)
+    state = reader.state_dict()
+    for name, _ in reader.named_parameters():
+        state[name].zero_()
+    state["mentioned.bias"][:] = torch.tensor([9, -9])
+    state["name_facts.bias"][:] = torch.tensor(np.where(as_flags(facts_named("support=knees", "hand.R=on_hip")), 9, -9))
+    notes = {"facts": names_of(FACTS), "names": ["mine"]}
+    Checkpoint(tmp_path, "reader", 1, {"book": str(BOOK), "start": None}, notes, {"average": state}).save()
+    assert main(["export", "reader", f"--run={tmp_path}", f"--out={tmp_path}"]) == 0
+    (result,) = pipeline.run(Request(draws("anything"), model=str(tmp_path)))
+    assert result.generated.understood == "mine"
+    assert {"support=knees", "hand.R=on_hip"} <= set(result.generated.facts)
+    with pytest.raises(PosewrightError, match=r"0\.1\.0.*exact terms"):
+        list(pipeline.run(Request(draws("gaze=up"), model=str(tmp_path))))
 
 
 def answer(runtime):

@@ -116,9 +116,14 @@ def captioned(mocap: Mocap, random: np.random.Generator) -> Examples:
     return Examples.of(poses, texts=[caption.text for caption in captions])
 
 
+def true_facts(poses: Pose) -> Array:
+    """(poses, FACTS) which hold."""
+    return np.concatenate([misses(poses[i : i + 500], FACTS) < 0.6 for i in range(0, len(poses), 500)]) & _MEASURABLE
+
+
 def measured(poses: Pose, random: np.random.Generator, share: float = 0.4) -> Examples:
     """Poses with facts that are true of them: their support, and one value for a `share` of the other slots."""
-    holds = np.concatenate([misses(poses[i : i + 500], FACTS) < 0.6 for i in range(0, len(poses), 500)]) & _MEASURABLE
+    holds = true_facts(poses)
     order = np.where(holds, random.random(holds.shape, np.float32), 0)
     flags = np.zeros_like(holds)
     for slot, name in enumerate(SLOTS):

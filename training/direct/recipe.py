@@ -46,7 +46,10 @@ def train(config: RecipeConfig) -> None:
         steps=ceil(flow.FlowConfig.steps * config.effort),
     )
     reader_config = reader.ReaderConfig(
-        run=config.run / "reader", book=config.book, steps=ceil(reader.ReaderConfig.steps * config.effort)
+        run=config.run / "reader",
+        book=config.book,
+        mocap=captured,
+        steps=ceil(reader.ReaderConfig.steps * config.effort),
     )
     flow.train(flow_config)
     if is_finished(flow_config):

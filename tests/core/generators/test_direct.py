@@ -18,7 +18,7 @@ from posewright.core.intent.facts.table import facts_named
 from posewright.core.intent.settle import flaws
 from posewright.core.jobs import Generate
 from posewright.core.limits import one_line
-from posewright.core.perception.reader import Reader
+from posewright.core.perception.reader import load_reader
 from posewright.core.perception.words import load_words
 from posewright.core.request import Request
 from posewright.core.runtime import Runtime
@@ -225,7 +225,7 @@ def test_an_idle_hand_rests_on_a_raised_knee(make):
 
 
 def test_a_prompt_of_many_clauses_is_read_in_bounded_pieces(monkeypatch):
-    reader, sizes = Reader(Runtime()), []
+    reader, sizes = load_reader(Runtime()), []
     packed = load_words().packed
     monkeypatch.setattr(
         load_words(), "packed", lambda rows: sizes.append(len(rows) * max(map(len, rows)) ** 2) or packed(rows)

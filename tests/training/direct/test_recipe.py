@@ -6,11 +6,11 @@ import pytest
 from posewright.core.generators.direct import DirectEngine
 from posewright.core.generators.tasks import Fresh
 from posewright.core.intent.facts.measuring import misses
+from posewright.core.intent.facts.shorthand import parse_facts
 from posewright.core.jobs import Generate
 from posewright.core.runtime import SHIPPED, Runtime
 from posewright.training.cli import main
 from posewright.training.data.mocap import Mocap
-from posewright.training.direct.book import parse_facts
 from posewright.training.direct.synthesis import Sculptor
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.rotations import Array
-from ..intent.facts.sets import mirrored
-from ..intent.facts.table import STANDING, Fact, Facts
+from ...body.rotations import Array
+from ...intent.facts.sets import mirrored
+from ...intent.facts.table import STANDING, Fact, Facts
 
 # Log-odds. Those of a detail are split among the slots that could express it, such as `gaze` and `neck`, so the bar
 # is under even. They are lower still where the same words might have been a named pose, which then was not chosen.
