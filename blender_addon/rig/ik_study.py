@@ -256,7 +256,8 @@ class IkStudy:
         for batch in probe.batches(spare):
             nudges = self._reaching(_BENT)
             for control in batch:
-                aside = unit(cross(*np.diff(limb_joints(self._fit, spare[control], bent), axis=0)))
+                start, _, end = limb_joints(self._fit, spare[control], bent)
+                aside = unit(cross(end - start, bent.heads[control] - start))  # round the limb, wherever it bends to
                 nudges[control] = self._handles.move_by(control, aside * _POLE_MOVE * self._span(spare[control]), bent)
             shifted = yield from evaluated(self._handles, nudges)
             for control in batch:

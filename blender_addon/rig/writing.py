@@ -5,7 +5,7 @@ What constraints do to a control's space is only known once Blender has evaluate
 is aimed, evaluated and aimed again until nothing is left to correct.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -77,7 +77,7 @@ class BodyWriter:
     def __init__(self, handles: Handles, fit: Fit, handling: Handling, controls: Controls, base: Array) -> None:
         self._handles = handles
         self._fit = fit
-        self._handling = handling
+        self._handling = _as_stretchy_as_now(handling, handles)
         self._base = base
         self._controls = {bone: use for bone, use in controls.items() if use.kind not in ("finger", "idle", "joint")}
         self._joints = {bone: use for bone, use in controls.items() if use.kind == "joint"}
@@ -255,6 +255,12 @@ class BodyWriter:
             is_end = part_of(ROLES[self._fit.skeleton.owners[control.bone]]) not in SEGMENTS
             if abs((lost if is_end else lost.to_swing_twist("Y")[0]).w) < np.cos(_NOTICEABLE):
                 self.locked[index] = "rotation"
+
+
+def _as_stretchy_as_now(handling: Handling, handles: Handles) -> Handling:
+    """IK was studied with its stretch on. A limb whose stretch is off does not give."""
+    rigid = {role for role, links in handling.witnesses.items() if not any(handles[link].ik_stretch for link in links)}
+    return replace(handling, give={role: give for role, give in handling.give.items() if role not in rigid})
 
 
 def _is_overruled(bone: Handle) -> bool:

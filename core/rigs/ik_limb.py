@@ -185,7 +185,8 @@ class IkLimb:
         if errors.max() > WORTH_A_PASS:
             if length(short) < _ARRIVED * span:
                 self._refine_swivel(wanted, found)
-                self._scale *= float(np.clip(span / length(found[0]), 1 - _MOST_RESCALING, 1 + _MOST_RESCALING))
+                shortfall = length(wanted).sum() / length(found).sum()
+                self._scale *= float(np.clip(shortfall, 1 - _MOST_RESCALING, 1 + _MOST_RESCALING))
             else:
                 self._refine_overshoot(short)
         roll = self._roll(actual)

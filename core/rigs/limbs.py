@@ -21,6 +21,10 @@ _SMALLEST_END = 0.15
 """Of its limb. A hand or foot with little or no skin of its own seems smaller, and is no less likely for that."""
 _STRAIGHT = 0.995
 """The share of two bones' length that their ends are apart, if they are in line."""
+_MEASURED_SPREAD = 0.22
+"""Of the logarithm of a lower segment's length over its upper one's."""
+_GUESSED_SPREAD = 0.5
+"""The same without a hand or foot, where only the flesh says how long the lower one is."""
 _WIDEST = 5
 """A limb goes on through one of so many longest children."""
 _DEEPEST = 16
@@ -137,7 +141,8 @@ def _score(evidence: Evidence, path: list[int], places: _Places, kind: Kind, mid
     score -= oddity(math.dist(evidence.points[upper], midline) / total, kind.offset, 0.45)
     score -= 4 * max(distance(path[0], upper) / total - 2 * kind.offset, 0)
     if lower is not None:
-        score -= 1.5 * oddity(lengths[1] / lengths[0], 0.97, 0.22)
+        spread = _MEASURED_SPREAD if end is not None else _GUESSED_SPREAD
+        score -= 1.5 * oddity(lengths[1] / lengths[0], 0.97, spread)
     if end is not None:
         score -= end_oddity + 0.8 * oddity(max(reach[end] / total, _SMALLEST_END), kind.end, 0.55)
     if end is not None and lower is None and reach[end] > 0.75 * total:  # So long a hand is a forearm.

@@ -67,6 +67,14 @@ def ik_with_poles_under_hidden_parents(rig):
         armature.data.bones[f"Hidden.{side}"].hide = True
 
 
+def poles_that_the_knees_do_not_face(rig):
+    rig.add("Step.*", "Root", ANKLE, BEHIND_THE_ANKLE, skin=False)
+    rig.add("Pole.*", "Root", KNEE - (0.5, 0, 0), skin=False)
+    armature = yield
+    for side, constraint in zip("LR", constrain(armature, "Knee.*", "IK", "Step.*", chain_count=2), strict=True):
+        aim_at_pole(armature, constraint, f"Leg.{side}", f"Pole.{side}")
+
+
 def ik_over_split_legs(rig):
     rig.add("Leg2.*", "Leg.*", between(THIGH, KNEE, 0.5), KNEE)
     rig.add("Knee2.*", "Knee.*", between(KNEE, ANKLE, 0.5), ANKLE)
@@ -169,7 +177,13 @@ def rigid_parts(rig):
 
 
 RIVALS = (
-    (ik_without_poles, ik_with_poles_under_hidden_parents, ik_over_split_legs, loose_feet),
+    (
+        ik_without_poles,
+        ik_with_poles_under_hidden_parents,
+        poles_that_the_knees_do_not_face,
+        ik_over_split_legs,
+        loose_feet,
+    ),
     (ik_targets_that_are_objects, fk_controls_with_driven_scale, twist_only_bones),
     (clavicles_on_mechanisms,),
     (ik_on_the_spine,),
