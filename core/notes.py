@@ -6,7 +6,6 @@ from enum import StrEnum, auto
 from math import copysign
 
 from .body.skeleton import ARM, LEG, other_side
-from .errors import PosewrightError
 
 
 class Action(StrEnum):
@@ -83,13 +82,14 @@ class Note:
         object.__setattr__(self, "unit", Unit(self.unit))
         if self.part not in _PARTS or self.way not in WAYS or self.target not in {"", *_PARTS, *LANDMARKS}:
             raise ValueError("a note names an unknown part or way")
+        if not self._is_complete():
+            raise ValueError(f"a note lacks what it takes to {self.action} that part")
         if not abs(self.amount) <= LARGEST[self.unit]:
-            raise PosewrightError(f"The limit is {LARGEST[self.unit]} {self.unit}, not {abs(self.amount):g}.")
+            raise ValueError("a note goes too far")
 
     @property
     def name(self) -> str:
-        """The part without its side."""
-        return self.part.partition(".")[0]
+        return name_of(self.part)
 
     @property
     def side(self) -> str:
@@ -99,6 +99,20 @@ class Note:
     def is_destination(self) -> bool:
         """Whether it says where to end up, so that giving it twice changes nothing."""
         return self.absolute or self.action in (Action.PLACE, Action.POINT)
+
+    def _is_complete(self) -> bool:
+        match self.action:
+            case Action.MOVE:
+                return self.way in OPPOSITES or bool(self.target and not self.way)
+            case Action.TURN | Action.LEAN:
+                return self.way in OPPOSITES or not self.way
+            case Action.BEND:
+                return self.name in ("elbow", "knee", "wrist", "torso")
+            case Action.NEAR | Action.PLACE:
+                return bool(self.target) and (bool(self.way) or self.action is Action.NEAR)
+            case Action.POINT:
+                return self.way in (*OPPOSITES, "level") or bool(self.target)
+        return True
 
     def scaled(self, factor: float) -> "Note":
         """Further or less far, if the words left that open."""
@@ -112,6 +126,16 @@ class Note:
 
 
 Notes = tuple[Note, ...]
+
+
+def name_of(part: str) -> str:
+    """Without its side."""
+    return part.partition(".")[0]
+
+
+def limb_of(part: str) -> str:
+    """For a part of an arm or of a leg, which."""
+    return "leg" if name_of(part) in LEG_PARTS else "arm"
 
 
 def roles_of(part: str) -> tuple[str, ...]:
@@ -131,7 +155,7 @@ def described(notes: Iterable[Note]) -> list[str]:
 
 def _phrase(note: Note, both: bool) -> str:
     subject = f"each {spoken(note.name)}" if both else spoken(note.part)
-    target = spoken(note.target.partition(".")[0] if both else note.target)
+    target = spoken(name_of(note.target) if both else note.target)
     if note.target == other_side(note.part):
         target = "other"
     return " ".join(filter(None, [subject, *_predicate(note, target)]))
@@ -142,6 +166,8 @@ def _predicate(note: Note, target: str) -> list[str]:
     is_less = note.amount < 0
     way = OPPOSITES.get(note.way, "less") if is_less else note.way or "more"
     match note.action:
+        case Action.MOVE if target:
+            return [amount, "away from the" if is_less else "towards the", target]
         case Action.MOVE:
             return [amount, way]
         case Action.TURN | Action.LEAN if not note.amount:

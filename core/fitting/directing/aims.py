@@ -23,7 +23,7 @@ from ...body.rotations import (
 from ...body.skeleton import FORWARD, INDEX, LEFT, UP, other_side
 from ...intent.goals import ZERO, Angle, Distance, Elevation, Goal, Interval, Offset, Rest
 from ...intent.places import FLOOR, UPWARDS, BoneAxis, Direction, Joint, Place, SceneAxis, Span
-from ...notes import ARM_PARTS, LEG_PARTS, Action, Note, Notes, Unit
+from ...notes import ARM_PARTS, LEG_PARTS, Action, Note, Notes, Unit, name_of
 from ...solver.expressions import frames_of
 from .anatomy import axis_of, bone_of, palm_or_place_of, place_of, radius_of, vector_of
 
@@ -54,6 +54,7 @@ _FROM_THE_TRUNK = (0.22, 0.5)
 _SIDEWAYS_GAP = (0.08, 0.4)
 _ALIGNED = (-0.03, 0.03)
 _OWN_SIDE = (0.03, 0.2)
+_WITHIN_THE_WIDTH = (-0.28, 0.28)
 _TOUCHING = 0.05
 _LEAST_APART = {"foot": 0.11, "leg": 0.11, "knee": 0.13, "elbow": 0.12}
 _HANDS_TOGETHER = 0.05
@@ -62,6 +63,8 @@ _HEIGHTS = ("shoulder", "waist", "hips", "floor", "chin", "neck")
 _HANGING = np.tan(np.radians(8))
 """An arm that points down clears the hips."""
 _GAZE = {"left": 55, "right": 55, "up": 30, "down": 35}
+_LYING = np.cos(np.radians(65))
+"""Of a trunk that is tipped further, "in front" is no longer level."""
 _UPRIGHT = np.sin(np.radians(4))
 _TRUNK = Span("hips", "neck")
 _STRAIGHT_BACK = Angle(
@@ -159,7 +162,7 @@ class Aims:
 
     def _move(self, note: Note) -> Iterator[Goal]:
         place = place_of(note.part)
-        way = vector_of(note.way, note.side)
+        way = vector_of(note.way, note.side) if note.way else self._level_way(place, place_of(note.target))
         metres = metres_of(note, self.body)
         if note.absolute:
             yield self._from_zero(note, way, metres)
@@ -168,6 +171,10 @@ class Aims:
         if carried * metres < 0 or note.unit is Unit.METRES:
             metres -= carried
         yield _offset(place, FLOOR, SceneAxis(way), (metres, metres), relative=True)
+
+    def _level_way(self, place: Place, target: Place) -> Array:
+        between = self._at(target, self.pose) - self._at(place, self.pose)
+        return unit(between - (between @ UP) * UP)
 
     def _from_zero(self, note: Note, way: Array, metres: float) -> Goal:
         """A height counts from the floor, and a foot's place from the other foot."""
@@ -223,7 +230,9 @@ class Aims:
         degrees = degrees_of(note)
         if note.absolute and not degrees:
             return np.degrees(to_rotvec(shortest_arc(crown, self._rotation("chest") @ UP)))
-        if note.way:
+        if note.way in ("up", "down") and self._is_lying and self._rotation("chest") @ FORWARD @ UP > 0:
+            about = unit(cross(crown, vector_of(note.way, "")))  # on the back, to lift it is to nod
+        elif note.way:
             about = rotation @ cross(UP, vector_of({"up": "back", "down": "forward"}.get(note.way, note.way), ""))
         else:
             spine = self._rotation("chest") @ UP
@@ -256,7 +265,7 @@ class Aims:
 
     def _place(self, note: Note) -> Iterator[Goal]:
         place, target = palm_or_place_of(note.part), palm_or_place_of(note.target)
-        name = note.target.partition(".")[0]
+        name = name_of(note.target)
         radius = radius_of(note.target, self.body)
         gap = metres_of(note, self.body) if note.unit is Unit.METRES else None
         is_of_legs = note.name in LEG_PARTS and name in (*LEG_PARTS, "torso")
@@ -289,12 +298,16 @@ class Aims:
         self, note: Note, place: Place, target: Place, beyond: Interval, is_of_legs: bool
     ) -> Iterator[Goal]:
         """So far beyond the target one way, and about in line with it the other two."""
-        name = note.target.partition(".")[0]
-        is_upright = is_of_legs or note.way in ("up", "down") or name in LEG_PARTS
+        name = name_of(note.target)
+        is_upright = is_of_legs or not self._is_lying or note.way in ("up", "down") or name in LEG_PARTS
 
         def axis(way: str) -> Direction:
             vector = vector_of(way, note.side)
-            return SceneAxis(vector) if is_upright else BoneAxis("chest", vector)
+            return (
+                SceneAxis(vector if is_of_legs else self._chest_heading() @ vector)
+                if is_upright
+                else BoneAxis("chest", vector)
+            )
 
         yield _offset(place, target, axis(note.way), beyond)
         if note.way in ("up", "down"):
@@ -306,10 +319,12 @@ class Aims:
         elif note.way == "forward" and note.name in ("hand", "arm"):
             yield _offset(place, place_of("belly"), axis("up"), (_TOUCHING, inf), weight=2 * _INCIDENTAL)
         if note.way == "back" and name == "torso":
+            yield _offset(place, target, axis("up"), (-inf, 0), weight=2 * _INCIDENTAL)
             return
         if note.way in ("forward", "back"):
             across = _ALIGNED if "." in note.target and not is_of_legs else _OWN_SIDE
             yield _offset(place, target, axis("out"), across, weight=_INCIDENTAL)
+            yield from [_offset(place, target, axis("out"), _WITHIN_THE_WIDTH)] if name != "torso" else ()
         elif note.way == "in":
             yield _offset(place, target, axis("forward"), _SIDEWAYS_GAP)
         else:
@@ -331,7 +346,7 @@ class Aims:
             if note.target == "camera":
                 yield _angle(axis, SceneAxis(_turned(FORWARD, UP, -np.degrees(self.heading))))
             elif note.name == "head" and note.way == "forward":
-                yield _angle(axis, SceneAxis(unit(cross(self._rotation("chest") @ LEFT, UP))))
+                yield _angle(axis, SceneAxis(self._chest_heading() @ FORWARD))
             elif note.target:
                 towards = (
                     self._at(palm_or_place_of(note.target), self.pose) - self.pose.joints(self.body)[INDEX[axis.role]]
@@ -355,6 +370,15 @@ class Aims:
             to_rotvec(self._rotation(role) @ inverse(self.original.rotations[INDEX[role]])) @ unit(about)
         )
         return degrees - carried if carried * degrees < 0 else degrees
+
+    @property
+    def _is_lying(self) -> bool:
+        return bool(unit(self._vector(_TRUNK)) @ UP < _LYING)
+
+    def _chest_heading(self) -> Array:
+        """The turn about the vertical that the chest has made."""
+        across = self._rotation("chest") @ LEFT
+        return from_rotvec(np.arctan2(across[1], across[0]) * UP)
 
     def _rotation(self, role: str) -> Array:
         return self.pose.rotations[INDEX[role]]

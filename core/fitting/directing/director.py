@@ -14,7 +14,7 @@ from ...contacts.support import Hints
 from ...contacts.surface import Surface
 from ...intent.goals import Goal
 from ...intent.intent import Intent, Terms
-from ...notes import ARM_PARTS, Action, Note, Notes, Unit, roles_of
+from ...notes import ARM_PARTS, LARGEST, Action, Note, Notes, Unit, name_of, roles_of
 from ...solver.angles import from_angles, to_angles
 from ...solver.expressions import frames_of
 from ...solver.solve import rules_at, solve
@@ -36,6 +36,8 @@ _STARTS = ({"forearm": (0, 0, -80), "shin": (25, 0, 0)}, {"upper_arm": (0, 0, -2
 _ALOFT = 0.1
 _SEATED = 0.015
 """Metres above the floor, and from the height of a seat."""
+_CROUCHED = 0.9
+"""Hips below this share of their height sink when they are pushed."""
 _STOOPS = 3
 _STOOP_DEGREES = 58
 _STOOP_SHARE = 0.68
@@ -48,7 +50,7 @@ _PROGRESS = 0.25
 """A note is met within so many slacks. One without a number also counts once this share of it is made."""
 _BINDING = (Action.PLACE, Action.POINT)
 """These say where a limb ends up, so its other notes only say how it gets there."""
-_STAGES = ("swap", "trunk", "head", "arms", "match", "gaze")
+_STAGES = ("swap", "floor", "trunk", "reach", "head", "arms", "match", "gaze")
 _HORIZONTAL = np.array([1.0, 1, 0])
 
 
@@ -72,20 +74,18 @@ class Director:
         """The pose faces forward."""
         original = pose
         kept = tuple(note for note in notes if note.action is Action.KEEP)
-        notes = tuple(self._for_this_pose(note, pose, notes) for note in notes if note not in kept)
-        notes = tuple(note for note in notes if note.amount or note.absolute or note.action is not Action.MOVE)
-        unmet = [note for note in notes if not (mask_of(roles_of(note.part)) & self.movable).any()]
-        notes = tuple(note for note in notes if note not in unmet)
-        whole = [note for note in notes if _is_rigid(note)]
-        parts = [note for note in notes if note not in whole]
-        for stage in sorted(set(map(_stage, parts))):
-            now = tuple(note for note in parts if _stage(note) == stage)
-            pose, missed = self._carry_out(pose, original, now, kept)
-            if low := tuple(filter(_is_low_reach, missed)):
-                pose, still = self._stooping(pose, low, kept)
-                missed = [note for note in missed if note not in low or note in still]
+        asked = [each for note in notes if note not in kept and (each := self._for_this_pose(note, pose, kept))]
+        unmet = [note for note in asked if not (mask_of(roles_of(note.part)) & self.movable).any()]
+        possible = [note for note in asked if note not in unmet]
+        for stage in _in_stages([note for note in possible if not _is_rigid(note)]):
+            pose, missed = self._carry_out(pose, original, stage, kept)
+            if any(map(_is_low_reach, missed)):
+                pose, missed = self._stooping(pose, stage, missed, kept)
             unmet += missed
-        for note in {(note.action, note.action is Action.MOVE and note.way): note for note in whole}.values():
+        rigid = [note for note in possible if _is_rigid(note)]
+        steps = [note for note in rigid if note.action is Action.MOVE]
+        turns = [note for note in rigid if note.action is Action.TURN]
+        for note in (*steps, *turns[-1:]):  # "turn left, so that you face left" is one turn
             pose = self._carried(pose, note)
         return Directed(pose, tuple(unmet))
 
@@ -109,19 +109,24 @@ class Director:
         free = mask_of([f"{role}.{side}" for role in LEG for side in planted])
         return self._solve(pose, before, goals, free, moves_hips=True, starts=_starts(pose, free))
 
-    def _for_this_pose(self, note: Note, pose: Pose, notes: Notes) -> Note:
+    def _for_this_pose(self, note: Note, pose: Pose, kept: Notes) -> Note | None:
         """A seat lifts the hips. The body goes up whole only in the air, and twists if its feet are to stay."""
+        size = self.surface.body.size
         if note.part == "seat":
             support = self._contacts(pose).support
-            rise = note.amount - support.heights[SITES["seat"]] * self.surface.body.size
-            is_off = support.seated and abs(rise) > _SEATED * self.surface.body.size
-            return Note("hips", Action.MOVE, "up", rise * is_off, Unit.METRES)
-        is_aloft = self.surface.clearance(pose[None])[0] > _ALOFT * self.surface.body.size
+            rise = note.amount - support.heights[SITES["seat"]] * size
+            is_off = support.seated and abs(rise) > _SEATED * size
+            return Note("hips", Action.MOVE, "up", rise, Unit.METRES) if is_off else None
         if note.action is Action.MOVE and note.way in ("up", "down") and note.part in ("body", "hips"):
+            is_aloft = self.surface.clearance(pose[None])[0] > _ALOFT * size
             return replace(note, part="body" if is_aloft else "hips")
-        feet_stay = sum(each.action is Action.KEEP and each.name in ("foot", "leg") for each in notes) > 1
+        if note.action is Action.PUSH and note.part == "hips":
+            is_crouched = pose.root[2] < _CROUCHED * self.surface.body.rest[0, 2]
+            if is_crouched and not self._contacts(pose).support.seated:
+                return Note("hips", Action.MOVE, "down", note.amount)
+        feet_stay = {each.side for each in kept if each.name in ("foot", "leg")} == {*SIDES}
         if note.part == "body" and note.action is Action.TURN and feet_stay and not note.absolute:
-            return replace(note, part="hips")
+            return replace(note, part="torso")
         return note
 
     def _carry_out(self, pose: Pose, original: Pose, notes: Notes, kept: Notes) -> tuple[Pose, list[Note]]:
@@ -143,23 +148,20 @@ class Director:
         judged = {note: each for note, each in asked.items() if each and note not in gives_way}
         return solved, [note for note, each in judged.items() if not self._is_met(note, each, pose, solved)]
 
-    def _stooping(self, pose: Pose, notes: Notes, kept: Notes) -> tuple[Pose, list[Note]]:
-        """The body goes down, half by its knees and half by its back, as far as the hands fall short."""
+    def _stooping(self, pose: Pose, notes: Notes, missed: list[Note], kept: Notes) -> tuple[Pose, list[Note]]:
+        """The body goes down, by its knees and its back, as far as the hands fall short."""
         body = self.surface.body
-        missed = list(notes)
         for _ in range(_STOOPS):
-            gaps = (palm_or_place_of(n.part).as_point(body) - place_of(n.target).as_point(body) for n in missed)
-            short = max(float(gap @ frames_of(pose, body) @ UP) for gap in gaps) / body.size
+            low = filter(_is_low_reach, missed)
+            gaps = (palm_or_place_of(note.part).as_point(body) - place_of(note.target).as_point(body) for note in low)
+            short = max((float(gap @ frames_of(pose, body) @ UP) for gap in gaps), default=0) / body.size
             if short <= 0:
                 break
             lean = Note("torso", Action.LEAN, "forward", _STOOP_DEGREES * short, Unit.DEGREES)
             sink = Note("hips", Action.MOVE, "down", _STOOP_SHARE * short * body.size, Unit.METRES)
-            pose, _ = self._carry_out(
-                pose, pose, (lean,) if self._contacts(pose).support.seated else (lean, sink), kept
-            )
-            pose, missed = self._carry_out(pose, pose, notes, kept)
-            if not missed:
-                break
+            helping = (lean,) if self._contacts(pose).support.seated else (lean, sink)
+            pose, _ = self._carry_out(pose, pose, helping, kept)
+            pose, missed = self._carry_out(pose, pose, tuple(note for note in notes if note.is_destination), kept)
         return pose, missed
 
     def _contacts(self, pose: Pose) -> Contacts:
@@ -215,7 +217,7 @@ class Director:
         at_first, at_last = rules_at(terms.goals, frames).errors(frames).max(1)
         if note.unit is not Unit.STEPS or note.is_destination:
             return at_last < (2 * _MET if note.unit is Unit.STEPS or not note.amount else _MET)
-        return at_last < (1 - _PROGRESS) * at_first or (at_last < 1 and at_first > 0.1) or abs(note.amount) > 5
+        return at_last < (1 - _PROGRESS) * at_first or at_last < 1 or abs(note.amount) >= LARGEST[Unit.STEPS]
 
     def _carried(self, pose: Pose, note: Note) -> Pose:
         """Turned or moved in one piece."""
@@ -240,19 +242,24 @@ def _is_rigid(note: Note) -> bool:
 
 def _is_low_reach(note: Note) -> bool:
     """One that an arm cannot make alone, and that says as much."""
-    is_low = note.target.partition(".")[0] in ("floor", "knee", "shin", "foot", "toes", "heel")
+    is_low = name_of(note.target) in ("floor", "knee", "shin", "foot", "toes", "heel")
     return note.name in ("hand", "arm") and note.action is Action.PLACE and is_low
 
 
-def _stage(note: Note) -> int:
-    """Each stage builds on those before it."""
-    if note.action in (Action.SWAP, Action.MATCH):
-        stage = note.action.value
-    elif note.name == "head":
-        stage = "gaze" if note.target else "head"
-    else:
-        stage = "arms" if note.name in ARM_PARTS[1:] else "trunk"
-    return _STAGES.index(stage)
+def _in_stages(notes: list[Note]) -> list[Notes]:
+    """Each stage builds on those before it. An arm that may take the body down comes before the rest of its kind."""
+    reaches = {roles_of(note.part): note.target for note in notes if _is_low_reach(note)}
+
+    def stage_of(note: Note) -> str:
+        if note.action in (Action.SWAP, Action.MATCH):
+            return note.action
+        if target := reaches.get(roles_of(note.part)):
+            return "floor" if target == "floor" else "reach"
+        if note.name == "head":
+            return "gaze" if note.target else "head"
+        return "arms" if note.name in ARM_PARTS[1:] else "trunk"
+
+    return [stage for name in _STAGES if (stage := tuple(note for note in notes if stage_of(note) == name))]
 
 
 def _roughly(goal: Goal) -> Goal:

@@ -16,16 +16,17 @@ from ...contacts.links import Link
 from ...contacts.support import SOLES
 from ...intent.contact_goals import balance_goals, held_goals
 from ...intent.goals import Angle, Elevation, Goal, Offset
-from ...intent.places import FLOOR, SCENE_AXES, BoneAxis, Place, SceneAxis, ScenePoint, Span
+from ...intent.places import FLOOR, SCENE_AXES, BoneAxis, Direction, Place, SceneAxis, ScenePoint, Span
 from ...intent.user_goals import pin
-from ...notes import ARM_PARTS, LEG_PARTS, OPPOSITES, Action, Note, Notes, roles_of
+from ...notes import ARM_PARTS, LEG_PARTS, OPPOSITES, Action, Note, Notes, Unit, name_of, roles_of
 from ..situation import Situation
 from .aims import degrees_of
 from .anatomy import axis_of, place_of
 
 _SURE = 0.5
 _GRIP = 0.1
-"""Slacks. A hand on the body gives way before a note does."""
+_KEEPING = 0.3
+"""Slacks. A hand on the body, and an elbow or knee that is to be kept, give way before a note does."""
 _FIRM = 0.002
 _KEPT = 0.01
 _HIPS_SWAY = 0.05
@@ -37,7 +38,8 @@ _DRIFT = 0.3
 _BEND_DRIFT = 14
 _BEARING_DRIFT = 5
 _SPINE_ALONE = 45
-"""A twist of more degrees takes the hips along."""
+_HIPS_ALONE = 40
+"""A twist of more degrees takes the hips along, and then the feet."""
 _LEVEL = (LEFT, FORWARD)
 
 
@@ -69,10 +71,10 @@ class Holds:
     @cached_property
     def moves_hips(self) -> bool:
         """Whether they may leave their place. They help a foot that has to stay on the floor."""
-        if any(note.name in ("hips", "body") for note in self.notes):
+        if self._is_about("hips", "body"):
             return not (self._is_seated and all(note.action is not Action.MOVE for note in self.notes))
         if self._is_seated or not self._is_standing:
-            return any(note.name == "torso" for note in self.notes) and self._is_kneeling
+            return self._is_about("torso") and self._is_kneeling
         return any(note.name == "torso" or self._needs_the_floor(note) for note in self.notes)
 
     def goals(self) -> Iterator[Goal]:
@@ -82,9 +84,9 @@ class Holds:
             yield from self._leg(side)
             yield from self._arm(side)
         yield from self._trunk()
-        for note in self.kept:
-            if note.side and not any(other.part == note.part for other in self.notes):
-                yield from _staying(place_of(note.part), _KEPT, max_pull=0.3) if note.name in ("elbow", "knee") else ()
+        kept = {note.part for note in self.kept if note.name in ("elbow", "knee")}
+        for part in sorted(kept - {note.part for note in self.notes}):
+            yield from _staying(place_of(part), _KEPT, max_pull=_KEEPING)
 
     def _roles(self, note: Note) -> tuple[str, ...]:
         limb = roles_of(note.part)
@@ -127,9 +129,11 @@ class Holds:
     def _foot(self, side: str) -> Iterator[Goal]:
         """A planted foot stays exactly as it is, but for what a note about its leg asks."""
         role = f"foot.{side}"
+        notes = self._of_leg(side)
+        if self._is_seated and not (self._carries(role) or notes or self._changes_height):  # it dangles
+            yield from (goal for part in (role, f"knee.{side}") for goal in _staying(place_of(part), _FIRM))
         if not self._carries(role) or self._leaves_floor(side):
             return
-        notes = self._of_leg(side)
         if self._changes_height and self._is_seated:  # from a high seat it dangles
             yield from _staying(place_of(role), _KEPT, max_pull=_GRIP)
             yield from _bearing(role, _BEARING_DRIFT)
@@ -148,55 +152,48 @@ class Holds:
     def _leg(self, side: str) -> Iterator[Goal]:
         notes = self._of_leg(side)
         yield from self._on_their_lines(notes)
-        is_whole = all(note.name == "leg" for note in notes) and self._leaves_floor(side)
-        if not (notes or self._is_grounded(side)):
-            return
-        if is_whole or (not notes and not any(note.name in ("hips", "body") for note in self.notes)):
+        is_lifted_whole = all(note.name == "leg" for note in notes) and self._leaves_floor(side)
+        only_carries = not notes and self._is_grounded(side) and not self._is_about("hips", "body")
+        if is_lifted_whole or only_carries or self._is_on_tiptoe:
             yield _same_bend(f"leg.{side}", f"shin.{side}")
-        if (
-            notes
-            and all(note.action is Action.BEND or note.name == "shin" for note in notes)
-            and not self._stays_down(side)
-        ):
+        is_of_the_shin = notes and all(note.action is Action.BEND or note.name == "shin" for note in notes)
+        if is_of_the_shin and not self._stays_down(side):
             yield from _staying(place_of(f"knee.{side}"), _ELBOW_DRIFT)
 
     def _arm(self, side: str) -> Iterator[Goal]:
         notes = [note for note in self.notes if note.side == side and note.name in ARM_PARTS[1:]]
         yield from self._on_their_lines(notes)
-        if not notes and not self.free[INDEX[f"forearm.{side}"]]:  # it only gives way to the body
-            for way in _LEVEL:
-                yield Elevation(axis_of(f"arm.{side}"), BoneAxis("chest", way), slack=_BEND_DRIFT, relative=True)
-        if notes and all(
-            note.name in ("arm", "upper_arm", "elbow") and note.action is not Action.BEND for note in notes
-        ):
-            if not any(note.is_destination and note.name == "arm" and not _is_of_height(note) for note in notes):
-                yield _same_bend(f"arm.{side}", f"forearm.{side}")
-        elif notes and all(note.name in ("forearm", "wrist", "palm") or note.action is Action.BEND for note in notes):
+        if not notes:
+            if not self.free[INDEX[f"forearm.{side}"]]:  # it only gives way to the body
+                yield from (_same_tilt(axis_of(f"arm.{side}"), BoneAxis("chest", way), _BEND_DRIFT) for way in _LEVEL)
+            return
+        if all(map(_leaves_the_elbow, notes)):
+            yield _same_bend(f"arm.{side}", f"forearm.{side}")
+        elif all(note.name in ("forearm", "wrist", "palm") or note.action is Action.BEND for note in notes):
             yield from _staying(place_of(f"elbow.{side}"), _ELBOW_DRIFT)
-        if notes and all(note.name in ("wrist", "palm") and note.action is not Action.MOVE for note in notes):
+        if all(note.name in ("wrist", "palm") and note.action is not Action.MOVE for note in notes):
             yield from _staying(place_of(f"hand.{side}"), _KEPT)
 
     def _trunk(self) -> Iterator[Goal]:
-        names = {note.name for note in self.notes}
+        actions = {note.action for note in self.notes}
         if self.moves_hips:
-            is_sent = bool(names & {"hips", "body"})
+            is_sent = self._is_about("hips", "body")
+            is_lifted = is_sent or Action.BEND in actions or self._is_on_tiptoe
             yield from _staying(place_of("hips"), _DRIFT / 2 if is_sent else _HIPS_SWAY, _LEVEL)
-            is_bent = any(note.action is Action.BEND for note in self.notes)
-            yield from _staying(place_of("hips"), _DRIFT if is_sent or is_bent else _HIPS_SINK, (UP,))
-        if self.free[0] and not names & {"torso", "hips", "body"}:
+            yield from _staying(place_of("hips"), _DRIFT if is_lifted else _HIPS_SINK, (UP,))
+        if self.free[0] and not self._is_about("torso", "hips", "body"):
             yield from _bearing("chest", _BEARING_DRIFT)
-        if names & {"torso", "hips"} and not any(
-            note.action in (Action.LEAN, Action.PUSH, Action.POINT) for note in self.notes
-        ):
-            yield from (
-                Elevation(Span("hips", "neck"), SceneAxis(way), slack=_BEARING_DRIFT, relative=True) for way in _LEVEL
-            )
-        if any(note.name == "torso" and note.action is Action.LEAN for note in self.notes) and "hips" not in names:
+        if self._is_about("torso", "hips") and not actions & {Action.LEAN, Action.PUSH, Action.POINT}:
+            yield from (_same_tilt(Span("hips", "neck"), SceneAxis(way), _BEARING_DRIFT) for way in _LEVEL)
+        if self._is_about("torso") and Action.LEAN in actions and not self._is_about("hips"):
             yield from balance_goals(self.contacts.support)
+
+    def _is_about(self, *names: str) -> bool:
+        return any(note.name in names for note in self.notes)
 
     def _on_their_lines(self, notes: list[Note]) -> Iterator[Goal]:
         if not any(note.is_destination and note.target != "floor" for note in notes):
-            for part in {note.part for note in notes if note.action in (Action.MOVE, Action.NEAR)}:
+            for part in sorted({note.part for note in notes if note.action in (Action.MOVE, Action.NEAR)}):
                 yield from _staying(
                     place_of(part), _FOOT_DRIFT if self._stays_down(part[-1]) and part[:-2] in LEG_PARTS else _DRIFT
                 )
@@ -211,11 +208,11 @@ class Holds:
             if note.action in (Action.SWAP, Action.MATCH, Action.POINT):
                 return True
             if note.name not in ("heel", "toes") and note.action in (Action.MOVE, Action.PLACE):
-                is_to_a_height = way == "level" and note.target.partition(".")[0] not in ("foot", "leg", "torso")
+                is_to_a_height = way == "level" and name_of(note.target) not in ("foot", "leg", "torso")
                 is_stepping_down = (
                     way in ("down", "at") and self.contacts.support.weights[SITES[f"foot.{side}"]] < _SURE
                 )
-                if way == "up" or is_to_a_height or is_stepping_down or note.unit == "degrees":
+                if way == "up" or is_to_a_height or is_stepping_down or note.unit is Unit.DEGREES:
                     return True
         return False
 
@@ -276,10 +273,16 @@ class Holds:
         return any(note.name in ("hips", "body") and note.way in ("up", "down") for note in self.notes)
 
     @property
+    def _is_on_tiptoe(self) -> bool:
+        """Both heels lift the body, where one would only bend its knee."""
+        return all(any(note.name == "heel" for note in self._of_leg(side)) for side in SIDES)
+
+    @property
     def _pivots(self) -> bool:
         """Hips that turn far take the feet round with them."""
         return any(
-            note.name == "hips" and note.action is Action.TURN and abs(degrees_of(note)) > 40 for note in self.notes
+            note.name == "hips" and note.action is Action.TURN and abs(degrees_of(note)) > _HIPS_ALONE
+            for note in self.notes
         )
 
     @property
@@ -309,8 +312,16 @@ def replanting(sides: Collection[str], hips: Array, situation: Situation, is_sea
         yield Offset(place_of("hips"), ScenePoint(hips), axis, slack=_KEPT if is_seated else _HIPS_SWAY)
 
 
-def _is_of_height(note: Note) -> bool:
-    return note.action is Action.PLACE and note.way in ("up", "down", "level")
+def _leaves_the_elbow(note: Note) -> bool:
+    """Whether the arm can follow it from the shoulder alone."""
+    is_of_height = note.action is Action.PLACE and note.way in ("up", "down", "level")
+    if note.name == "arm" and note.is_destination and not is_of_height:
+        return False
+    return note.name in ("arm", "upper_arm", "elbow") and note.action is not Action.BEND
+
+
+def _same_tilt(direction: Direction, towards: Direction, slack: float) -> Goal:
+    return Elevation(direction, towards, slack=slack, relative=True)
 
 
 def _staying(
@@ -323,7 +334,7 @@ def _staying(
 def _bearing(role: str, slack: float) -> Iterator[Goal]:
     for axis in SCENE_AXES:
         for of_bone in (FORWARD, UP):
-            yield Elevation(BoneAxis(role, of_bone), axis, slack=slack, relative=True)
+            yield _same_tilt(BoneAxis(role, of_bone), axis, slack)
 
 
 def _same_bend(upper: str, lower: str) -> Goal:

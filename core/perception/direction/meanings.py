@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...body.skeleton import other_side
-from ...notes import ARM_PARTS, LANDMARKS, LEG_PARTS, OPPOSITES, SIDED_PARTS, Action, Note, Unit
+from ...body.skeleton import SIDES, other_side
+from ...notes import ARM_PARTS, LANDMARKS, LARGEST, LEG_PARTS, OPPOSITES, SIDED_PARTS, Action, Note, Unit
 from .syntax import Clause, Target
 
 STEPS = {"tiny": 0.35, "little": 0.6, "much": 2.2, "full": 10.0}
 _COMMAND_STEPS = 1.5
 """A plain command goes further than a comparative: "raise it" against "higher"."""
-_JUST = 0.04
+_JUST = {"up": 0.04, "down": 0.04, "left": 0.05, "right": 0.05, "forward": 0.17, "back": 0.13}
 """Metres, as in "just above"."""
 _WIDTHS = {"together": 0.0, "hip_width": 0.22, "shoulder_width": 0.38}
 """Metres."""
@@ -18,6 +18,8 @@ _FACINGS = {"forward": 0, "left": 90, "right": -90, "profile": 90, "three_quarte
 _FACINGS |= dict.fromkeys(("back", "away", "around"), 180)
 """Degrees to the left."""
 _QUARTER_TURN = 90
+_OBTUSE = 110
+"""Degrees from which an angle is the one inside the joint: 170 is nearly straight."""
 _CLEAR_BEND = 60
 """Degrees from which "bend it 90 degrees" means to that angle, and not by it."""
 
@@ -25,9 +27,12 @@ _ALIASES = {
     **dict.fromkeys(("face", "chin", "neck", "forehead"), "head"),
     **dict.fromkeys(("hip", "weight", "belly", "waist"), "hips"),
     "chest": "torso",
+    "fingers": "hand",
 }
 _TARGET_ALIASES = {"you": "torso", "body": "torso", "hip": "hips", "weight": "hips", "fingers": "hand"}
 _TURNING = ("turn", "twist", "face", "point", "look")
+_SIDE_WAYS = {"L": "left", "R": "right"}
+_OF_THE_TRUNK = ("lean", "bend", "twist", "straighten", "stand")
 _SIDEWAYS = ("left", "right", "in", "out")
 _JOINTS = dict.fromkeys(("arm", "upper_arm", "elbow", "forearm", "hand"), "elbow")
 _JOINTS |= dict.fromkeys(("leg", "thigh", "knee", "shin", "foot"), "knee")
@@ -48,25 +53,8 @@ class Subject:
 
     @classmethod
     def of(cls, clause: Clause, part: str, is_paired: bool) -> "Subject":
-        """People name a part by its neighbour: "turn your shoulders", "lean your body"."""
         name, _, side = part.partition(".")
-        verb = clause.verb
-        is_of_trunk = verb in ("lean", "bend", "twist", "straighten", "stand") or "straight" in clause.states
-        if (
-            (name == "shoulder" and is_paired and (verb in (*_TURNING, "lean") or {"left", "right"} & {*clause.ways}))
-            or (name in ("body", "waist", "belly") and is_of_trunk)
-            or (name == "hips" and verb in ("bend", "straighten"))
-        ):
-            name = "torso"
-        elif (
-            name == "body"
-            and verb not in (*_TURNING, "step", "swap")
-            and not clause.flags & {"more", "less", "push", "whole"}
-        ):
-            name = "hips"
-        elif name == "fingers" or (name == "palm" and verb in ("move", "raise", "lower") and not clause.ways):
-            name = "hand"
-        name = _ALIASES.get(name, name)
+        name = _meant_by(name, clause, is_paired)
         return cls(clause, name, side if name in SIDED_PARTS else "", is_paired and name in SIDED_PARTS)
 
     @property
@@ -77,7 +65,7 @@ class Subject:
     def is_plain(self) -> bool:
         """Whether the clause has no comparative and no amount."""
         clause = self.clause
-        return not (clause.size or clause.measure or "comparative" in clause.flags)
+        return not (clause.size or clause.measure or clause.has("comparative"))
 
     @property
     def is_at_an_angle(self) -> bool:
@@ -94,11 +82,12 @@ class Subject:
         clause = self.clause
         amount, unit = STEPS.get(clause.size, _COMMAND_STEPS if self.is_plain else 1), Unit.STEPS
         measure = None if self.is_at_an_angle and action is not Action.BEND else clause.measure
-        if measure and (measure.unit is Unit.DEGREES or action in (Action.MOVE, Action.NEAR)):
+        if measure and measure.suits(action):
             amount, unit = measure.amount, measure.unit
-        sign = -1 if "less" in clause.flags else 1
-        is_absolute = "to" in clause.flags and unit is not Unit.STEPS
-        return Note(self.part, action, way, sign * scale * amount, unit, target, is_absolute)
+        sign = -1 if clause.has("less") else 1
+        is_absolute = clause.has("to") and unit is not Unit.STEPS
+        most = LARGEST[unit]
+        return Note(self.part, action, way, min(max(sign * scale * amount, -most), most), unit, target, is_absolute)
 
     def exactly(self, action: Action, degrees: float, way: str = "") -> Note:
         return Note(self.part, action, way, degrees, Unit.DEGREES, absolute=True)
@@ -110,6 +99,24 @@ class Subject:
         if metres is None:
             return Note(self.part, Action.PLACE, way, target=target)
         return Note(self.part, Action.PLACE, way, metres, Unit.METRES, target)
+
+
+def _meant_by(name: str, clause: Clause, is_paired: bool) -> str:
+    """People name a part by its neighbour: "turn your shoulders", "lean your body"."""
+    verb = clause.verb
+    is_aside = clause.goes("left", "right")
+    match name:
+        case "shoulder" if is_paired + is_aside + (verb in (*_TURNING, "lean")) > 1:
+            return "torso"
+        case "body" | "waist" | "belly" if verb in _OF_THE_TRUNK or {"straight", "level"} & {*clause.states}:
+            return "torso"
+        case "hips" if verb in ("bend", "straighten"):
+            return "torso"
+        case "body" if verb not in (*_TURNING, "step", "swap") and not clause.has("more", "less", "push", "whole"):
+            return "hips"
+        case "palm" if verb in ("move", "raise", "lower") and not clause.ways:
+            return "hand"
+    return _ALIASES.get(name, name)
 
 
 def notes_for(subject: Subject) -> list[Note]:
@@ -134,7 +141,9 @@ def implied_by(subject: Subject) -> Iterator[Note]:
                 yield subject.placed("up", "chest")
             case "arm", "down" if verb != "lower":
                 yield subject.pointing("down")
-            case "arm", "out" | "forward" if verb in ("", "extend", "raise", "point"):
+            case "arm", "out" | "forward" if (
+                verb in ("", "extend", "raise", "point") or "straight" in subject.clause.states
+            ):
                 yield subject.pointing(way)
             case "foot" | "leg" | "heel", "down":
                 yield subject.placed("at", "floor")
@@ -163,6 +172,8 @@ def _ways(subject: Subject) -> list[str]:
         idle |= {"down", "forward"}
     if clause.measure and clause.measure.unit is Unit.DEGREES and subject.side and {"out", "forward"} & {*ways}:
         idle.add("up")  # "raised 45 degrees to the side"
+    if "tiptoe" in clause.states:
+        idle.add("up")
     if clause.verb == "squat" or (clause.verb == "lower" and "up" in ways):
         idle.add("up" if clause.verb == "lower" else "down")
     if "back" in ways and {"up", "down", "in"} & {*ways[ways.index("back") :]} and _is_idiom(clause):
@@ -171,13 +182,13 @@ def _ways(subject: Subject) -> list[str]:
         idle.add("back" if "up" in ways else "forward")
     if {"left", "right"} & {*ways}:
         idle |= {"out", "in", "across", "away", "around"}
-        idle |= {"forward"} if clause.verb in _TURNING or "camera" in clause.flags else set()
+        idle |= {"forward"} if clause.verb in _TURNING or clause.has("camera") else set()
     return [way for way in dict.fromkeys(ways) if way not in idle]
 
 
 def _is_idiom(clause: Clause) -> bool:
     """As "back" is in "put it back down", and is not in "back and down"."""
-    return any(token.kind == "way" and token.after == "back" for token in clause.tokens)
+    return any(token.words in ("up", "down", "in") and token.after == "back" for token in clause.tokens)
 
 
 def _of_verb(subject: Subject) -> Iterator[Note]:
@@ -190,18 +201,18 @@ def _of_verb(subject: Subject) -> Iterator[Note]:
     match clause.verb:
         case _ if subject.is_at_an_angle:
             yield _bend(subject)
-        case "bend" if subject.name in _JOINTS and (subject.name not in ("hand", "foot") or is_of_joint):
+        case "bend" if subject.name in _JOINTS and (subject.name not in ("hand", "foot") or is_of_joint or not has_way):
             yield _bend(subject)
         case "" | "move" if is_degrees and subject.name in ("elbow", "knee") and not _ways(subject):
             yield _bend(subject)
-        case "" | "move" if (
-            is_degrees and subject.name in ("arm", "leg") and not has_way and "more" not in clause.flags
-        ):
-            yield subject.exactly(Action.MOVE, subject.change(Action.MOVE).amount, "up")
+        case "" | "move" if is_degrees and subject.name in ("arm", "leg") and not has_way and not clause.has("more"):
+            yield subject.exactly(Action.MOVE, subject.change(Action.MOVE, "up").amount, "up")
         case "extend" if subject.name in ("hand", "foot") and has_way:
             return
         case "straighten" | "extend" | "stand":
             yield from _straighten(subject)
+            for side in SIDES if clause.has("of_legs") else ():
+                yield from _straighten(replace(subject, name="knee", side=side))
         case "bend" if not _ways(subject) and subject.name in ("torso", "head", "wrist"):
             yield subject.change(Action.LEAN, "down" if subject.name == "wrist" else "forward")
         case "lean" if not has_way and subject.name in ("torso", "head"):
@@ -209,20 +220,18 @@ def _of_verb(subject: Subject) -> Iterator[Note]:
         case "turn" | "twist" if not has_way and not subject.is_plain and not subject.side:
             yield subject.change(Action.TURN)
         case "point" if (
-            not has_way and not clause.states and not clause.flags & {"reverse"} and subject.name in ("toes", "foot")
+            not has_way and not clause.states and not clause.has("reverse") and subject.name in ("toes", "foot")
         ):
             yield subject.named("foot").change(Action.LEAN, "down")
-        case "cross" if subject.side and not clause.targets and not subject.is_paired:
+        case "cross" if subject.side and not clause.targets and not (subject.is_paired and subject.side == "L"):
             yield subject.placed("in", other_side(subject.part))
         case "uncross" if subject.side:
-            yield (
-                subject.named("arm").pointing("down")
-                if subject.name in ARM_PARTS
-                else subject.placed("apart", other_side(subject.part), _WIDTHS["hip_width"])
-            )
+            yield from _of_state(subject, "side" if subject.name in ARM_PARTS else "hip_width")
+        case "squat" if is_degrees:
+            yield from (_bend(replace(subject, name="knee", side=side)) for side in SIDES)
         case "squat":
             yield subject.named("hips").change(Action.MOVE, "down")
-        case "spread" if not {"wider", "out"} & {*clause.ways} and subject.side:
+        case "spread" if not clause.goes("wider", "out") and subject.side:
             yield from _of_way(subject, "wider")
 
 
@@ -230,7 +239,9 @@ def _bend(subject: Subject) -> Note:
     clause = subject.clause
     note = subject.named(_JOINTS[subject.name]).change(Action.BEND)
     is_state = "bent" in clause.states or (note.unit is Unit.DEGREES and note.amount >= _CLEAR_BEND)
-    return replace(note, absolute=note.absolute or (is_state and not clause.flags & {"comparative"}))
+    if clause.has("angle") and note.amount > _OBTUSE:
+        note = replace(note, amount=max(2 * _QUARTER_TURN - note.amount, 0))
+    return replace(note, absolute=note.absolute or (is_state and not clause.has("comparative")))
 
 
 def _straighten(subject: Subject) -> Iterator[Note]:
@@ -257,7 +268,9 @@ def _of_way(subject: Subject, way: str) -> Iterator[Note]:
     elif way in OPPOSITES and way not in ("in", "out"):
         yield from _of_trunk(subject, way)
     elif way in ("in", "out") and subject.name == "hips":
-        yield subject.change(Action.MOVE, "back" if way == "out" else "forward")
+        side = next((thing.side for thing in subject.clause.subjects if thing.name == "hip"), "")
+        outwards = _SIDE_WAYS.get(side, "back")
+        yield subject.change(Action.MOVE, outwards if way == "out" else OPPOSITES[outwards])
     elif way in ("in", "out") and subject.name == "torso":
         yield subject.change(Action.LEAN, "forward" if (way == "in") else "back", scale=1 if way == "in" else 0.5)
     elif way == "in" and subject.name == "head":
@@ -271,7 +284,7 @@ def _spacing(subject: Subject, way: str) -> Iterator[Note]:
     twin = other_side(subject.part)
     if not subject.side:
         yield from _of_trunk(subject, "forward") if way == "closer" else ()
-    elif clause.measure and clause.measure.unit is Unit.METRES and "comparative" not in clause.flags:
+    elif clause.measure and clause.measure.unit is Unit.METRES and not clause.has("comparative"):
         yield subject.placed("apart", twin, clause.measure.amount)
     elif {*clause.states} & {*_WIDTHS}:
         return
@@ -290,7 +303,7 @@ def _turn_of_body(subject: Subject, way: str) -> Iterator[Note]:
     if way not in _FACINGS:
         return
     is_sideways = way in ("left", "right")
-    if is_sideways and clause.verb == "face" and "comparative" not in clause.flags and not clause.size:
+    if is_sideways and clause.verb == "face" and not clause.has("comparative") and not clause.size:
         yield subject.exactly(Action.TURN, clause.measure.amount if clause.measure else _QUARTER_TURN, way)
     elif is_sideways and subject.is_plain and not clause.subjects:
         yield Note("body", Action.TURN, way, _QUARTER_TURN, Unit.DEGREES)
@@ -315,7 +328,7 @@ def _of_trunk(subject: Subject, way: str) -> Iterator[Note]:
         if not subject.is_plain:
             yield subject.change(Action.TURN, scale=-1)
         else:
-            target = "camera" if "camera" in subject.clause.flags else ""
+            target = "camera" if subject.clause.has("camera") else ""
             yield subject.pointing(way, target) if is_head else subject.exactly(Action.TURN, 0)
     else:
         yield subject.change(Action.MOVE if subject.name in ("hips", "body") else Action.LEAN, way)
@@ -328,6 +341,7 @@ def _of_limb(subject: Subject, way: str) -> Iterator[Note]:
     is_aimed = verb in ("point", "face") or bool(
         {"straight", "vertical"} & {*clause.states} and way != "back" and not clause.targets
     )
+    is_aimed &= verb in ("point", "face") or way != "out" or name != "arm"
     if name == "palm" or (name == "hand" and (verb == "face" or (verb == "turn" and way in ("up", "down")))):
         palm = subject.named("palm")
         yield palm.pointing(way) if palm.is_plain else palm.change(Action.LEAN, way)
@@ -369,7 +383,8 @@ def _of_state(subject: Subject, state: str) -> Iterator[Note]:
         case "side" if name in LEG_PARTS and not subject.clause.ways:
             yield subject.change(Action.MOVE, "out")
         case "tiptoe":
-            yield from (Note(f"heel.{side}", Action.MOVE, "up", _COMMAND_STEPS) for side in subject.side or "LR")
+            sides = (subject.side,) if name in LEG_PARTS else SIDES
+            yield from (Note(f"heel.{side}", Action.MOVE, "up", _COMMAND_STEPS) for side in sides)
         case "together" | "hip_width" | "shoulder_width" if subject.side:
             yield subject.placed("apart", other_side(subject.part), _WIDTHS[state])
 
@@ -381,13 +396,16 @@ def _of_target(subject: Subject, target: Target) -> Iterator[Note]:
     name, _, side = part.partition(".")
     relation = target.relation
     verb = subject.clause.verb
-    metres = target.measure.amount if target.measure else _JUST if target.is_slight else None
+    metres = target.measure.amount if target.measure else _JUST.get(relation) if target.is_slight else None
+    is_put = relation == "on" or (relation == "to" and verb == "move")
     if name == "floor":
         if target.measure:
             yield subject.placed("up", name, metres)
-        elif relation == "on" and subject.name in ("foot", "leg", "heel"):
+        elif is_put and subject.name in ("foot", "leg", "heel"):
             yield subject.placed("at", name)
-        elif relation == "on" and subject.name in ("hand", "arm", "palm"):
+        elif relation == "on" and subject.name == "toes":  # and so not the heel
+            yield Note(f"heel.{subject.side}", Action.MOVE, "up", STEPS["little"])
+        elif is_put and subject.name in ("hand", "arm", "palm"):
             yield subject.named("hand").placed("at", name)
     elif name in ("hand", "arm", "palm") and relation == "on" and not subject.side:
         yield Note(f"hand.{side}", Action.PLACE, "at", target="floor")  # "weight on the right hand"
@@ -395,12 +413,15 @@ def _of_target(subject: Subject, target: Target) -> Iterator[Note]:
         yield subject.placed("in", part)
     elif verb == "bend" and relation in ("to", "on"):
         return  # "at the waist"
+    elif (subject.name, relation, name) == ("head", "forward", "torso") and verb in _TURNING:
+        yield subject.pointing("forward")
+    elif name == "shoulder" and subject.name == "head" and target.thing.side in SIDES:
+        yield from _of_trunk(subject, _SIDE_WAYS[side])
     elif verb in ("look", "point", "face") and relation in ("to", "towards") and part != subject.part:
         yield from [subject.pointing(target=part)] if subject.name in ("head", *ARM_PARTS) else ()
     elif not subject.side:
         if name in LEG_PARTS and target.thing.side in ("L", "R") and relation in ("on", "to", "towards", "up"):
-            towards = "left" if side == "L" else "right"
-            yield subject.named("hips").change(Action.MOVE, towards)
+            yield subject.named("hips").change(Action.MOVE, target=f"foot.{side}")
         elif relation in ("closer", "towards") and subject.name != "body":
             yield subject.change(Action.NEAR, target=part)
     elif name == "torso" and relation in ("from", "closer", "towards") and not target.measure:
@@ -409,8 +430,10 @@ def _of_target(subject: Subject, target: Target) -> Iterator[Note]:
         yield from _of_state(subject, "side")
     elif relation == "from":
         yield subject.placed("apart", part, metres) if target.measure else subject.change(Action.NEAR, "", -1, part)
-    elif relation in ("closer", "towards"):
+    elif relation in ("closer", "towards") or (relation == "to" and subject.clause.measure and name == subject.name):
         yield subject.change(Action.NEAR, target=part)
+    elif relation == "to" and {name, subject.name} <= {"foot", "leg"}:
+        yield subject.placed("out", part)
     elif relation == "up" and subject.name in LEG_PARTS and name in LEG_PARTS and verb != "raise":
         yield subject.placed("in", part)  # "left leg over the right"
     elif relation in _PLACINGS:

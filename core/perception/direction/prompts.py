@@ -51,16 +51,16 @@ def is_follow_up(prompt: str) -> bool:
     clauses = clauses_of(tokens_of(prompt))
     reading = Reading(prompt, _ANY_TOPIC)
     notes = [reading.notes_of(clause) for clause in clauses]
-    if not clauses or not all(notes) or any(clause.flags & {"unknown", "posture"} for clause in clauses):
+    if not clauses or not all(notes) or any(clause.has("unknown", "posture") for clause in clauses):
         return False
     first = clauses[0]
-    if any(target.thing is None for target in first.targets):
+    if first.points_at_the_unseen:
         return False
     is_of_sides = any(note.action in (Action.SWAP, Action.MATCH) for note in notes[0]) and first.verb != ""
     has_no_part = not any(thing.name for thing in first.subjects) and first.verb in ("", "move", "raise", "lower")
-    is_bare = has_no_part and not first.targets and "named" not in first.flags
+    is_bare = has_no_part and not first.targets and not first.has("named")
     is_other = any(thing.side == "other" for thing in first.subjects) and not first.says_where
-    return is_of_sides or is_bare or is_other or ("comparative" in first.flags and " than " not in prompt)
+    return is_of_sides or is_bare or is_other or (first.has("comparative") and " than " not in prompt)
 
 
 def has_notes(job: Generate | Revision | Inbetween) -> bool:

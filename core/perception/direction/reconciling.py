@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...notes import Action, Note, Notes, roles_of
+from ...notes import OPPOSITES, Action, Note, Notes, roles_of
 
 
 def reconciled(said: Sequence[Note], implied: Sequence[Note]) -> Notes:
     """A destination that is only `implied` gives way to anything more that is said of its part."""
     decided = {roles_of(note.part) for note in said if note.is_destination or note.action in (Action.BEND, Action.NEAR)}
     mentions = Counter(note.part for note in said)
+    said = [note for n, note in enumerate(said) if not any(_undoes(later, note) for later in said[n + 1 :])]
     notes = [*said, *(note for note in implied if roles_of(note.part) not in decided and mentions[note.part] <= 1)]
     kept = filter(None, (_beside_others(note, notes) for note in notes))
     return tuple({(note.part, note.action, note.way, note.target): note for note in kept}.values())
@@ -31,6 +32,12 @@ def _beside_others(note: Note, notes: Sequence[Note]) -> Note | None:
     if note.target == "floor" and note.name in ("foot", "leg"):  # "heel up, foot on the floor"
         return None if any(other.name == "heel" and other.way == "up" for other in of_limb) else note
     return note
+
+
+def _undoes(later: Note, note: Note) -> bool:
+    """As in "take the hand that is up and bring it down"."""
+    is_opposite = later.way == OPPOSITES.get(note.way) and later.amount * note.amount > 0
+    return (later.part, later.action) == (note.part, note.action) and is_opposite and note.action is not Action.PLACE
 
 
 def _faces_forward(note: Note) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ...notes import Unit
+from ...notes import LARGEST, Unit
 from .tokens import Measure, Token
 
 _DETERMINERS = ("side", "pair", "other", "which")
@@ -23,6 +23,7 @@ _FLAGS = (
     "whole",
     "of_arm",
     "of_leg",
+    "of_legs",
 )
 _DEFAULT_TARGETS = {"forward": "you", "back": "you"}
 _MEASURED = ("forward", "back", "up", "down", "left", "right", "from")
@@ -73,6 +74,27 @@ class Clause:
     @property
     def says_where(self) -> bool:
         return bool(self.ways or self.states or self.targets)
+
+    @property
+    def is_of_width(self) -> bool:
+        return self.goes("wider", "closer") or "together" in self.states or self.verb == "spread"
+
+    @property
+    def points_at_the_unseen(self) -> bool:
+        return any(target.thing is None for target in self.targets)
+
+    @property
+    def is_past_the_limit(self) -> bool:
+        measures = (self.measure, *(target.measure for target in self.targets))
+        return any(measure and measure.amount > LARGEST[measure.unit] for measure in measures)
+
+    def has(self, *flags: str) -> bool:
+        """Whether it has any of these."""
+        return not self.flags.isdisjoint(flags)
+
+    def goes(self, *ways: str) -> bool:
+        """Whether it names any of these."""
+        return any(way in self.ways for way in ways)
 
     @property
     def span(self) -> tuple[int, int]:
@@ -201,7 +223,7 @@ class _Parser:
         """A word that says how to take what follows."""
         clause = self._clause
         has_object = self._peek().kind in (*_DETERMINERS, "part", "pronoun")
-        said_something = clause.says_where or clause.verb not in ("", "move") or clause.flags & {"simile", "shape"}
+        said_something = clause.says_where or clause.verb not in ("", "move") or clause.has("simile", "shape")
         if token.kind == "simile" or self._join or said_something or (clause.subjects and has_object):
             self._begin()
         self._clause.flags.add(token.kind)
@@ -229,7 +251,7 @@ class _Parser:
         has_object = self._peek(1 if self._peek().start == token.start else 0).kind in (*_DETERMINERS, "part")
         has_object &= token.words not in _WITHOUT_OBJECT
         is_modifier = token.value in ("also", "match", "swap") and not self._join
-        is_busy = clause.says_where or clause.verb not in ("", "move") or clause.flags & {"simile", "shape"}
+        is_busy = clause.says_where or clause.verb not in ("", "move") or clause.has("simile", "shape")
         is_new = is_busy or (clause.subjects and has_object) or (self._join and not self._names_only())
         if is_new and not (is_modifier and not clause.says_where):
             self._begin()
@@ -239,13 +261,13 @@ class _Parser:
     def _names_only(self) -> bool:
         """As in "take the left arm and bring it in", or "left arm, raise"."""
         clause = self._clause
-        return bool(clause.subjects) and not clause.flags & {"keep", "unknown"}
+        return bool(clause.subjects) and not clause.has("keep", "unknown")
 
     def _where(self, token: Token) -> None:
         clause = self._clause
         has_own_amount = clause.measure or any(each.kind in ("number", "less") for each in self._waiting)
         is_aside = self._join and (token.value == "same" or (clause.ways and has_own_amount))
-        if is_aside or "simile" in clause.flags or (self._join == "comma" and clause.flags & {"unknown", "posture"}):
+        if is_aside or clause.has("simile") or (self._join == "comma" and clause.has("unknown", "posture")):
             self._begin()
         (self._clause.ways if token.kind == "way" else self._clause.states).append(token.value)
 
@@ -282,6 +304,9 @@ class _Parser:
         if thing.name in ("floor", "you", "crown") or (is_faced and not self._join):
             clause.targets.append(Target("to", thing, start, self._peek(-1).end))
             return True
+        if self._continues_a_target(thing):
+            clause.targets.append(replace(clause.targets[-1], thing=thing, start=start, end=self._peek(-1).end))
+            return True
         if clause.verb == "match" and (clause.subjects or not clause.targets):
             clause.targets.append(Target("like", thing, start, self._peek(-1).end))
             return True
@@ -297,6 +322,12 @@ class _Parser:
         self._open_list = True
         return True
 
+    def _continues_a_target(self, thing: Thing) -> bool:
+        """As the hand does in "weight on the left foot and right hand"."""
+        clause = self._clause
+        bears_weight = clause.subjects[-1:] == [Thing("weight")] and clause.targets and self._join == "and"
+        return bool(bears_weight and thing.side) and self._peek().kind not in ("is", "way", "state", "size", "verb")
+
     def _height_or_subject(self, thing: Thing, start: int) -> bool:
         """ "Shoulder height" is a target, but in "hips level" and "foot level with" the part is a subject."""
         if self._clause.subjects or (self._clause.verb and thing.side != "pair" and thing.name not in ("head", "hips")):
@@ -310,26 +341,26 @@ class _Parser:
         """Whether a subject is the present clause's."""
         clause = self._clause
         has_own_verb = self._peek().kind in ("is", "keep")
-        if "simile" in clause.flags:
+        if clause.has("simile"):
             return False
         if clause.subjects:
             if not self._open_list or self._join in ("while", "with"):
                 return False
             if self._join == "comma":
-                return clause.verb in _NEED_MORE and not clause.says_where and "keep" not in clause.flags
+                return clause.verb in _NEED_MORE and not clause.says_where and not clause.has("keep")
             return not (clause.verb and has_own_verb)
         if self._join == "with":
-            return clause.verb in ("step", "move", "raise", "point", "also", "") and "posture" not in clause.flags
-        if self._join and (clause.verb or clause.says_where or clause.flags & {"unknown", "posture"}):
+            return clause.verb in ("step", "move", "raise", "point", "also", "") and not clause.has("posture")
+        if self._join and (clause.verb or clause.says_where or clause.has("unknown", "posture")):
             return False
         if clause.verb in ("look", "face", "squat", "stand"):
             return not clause.says_where and thing.name in ("palm", "head", "body", "foot")
-        if clause.verb in ("lean", "turn", "twist") and {"left", "right"} & {*clause.ways} and thing.side:
+        if clause.verb in ("lean", "turn", "twist") and clause.goes("left", "right") and thing.side:
             return False
         return not (clause.says_where and self._peek().kind == "is" and clause.verb == "") and not clause.targets
 
     def _relation(self, token: Token) -> bool:
-        if "simile" in self._clause.flags:
+        if self._clause.has("simile"):
             self._begin()
         relation = token.value
         before = self._peek(-2)

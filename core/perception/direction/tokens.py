@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...notes import SIDED_PARTS, Unit
+from ...notes import SIDED_PARTS, Action, Unit
 
 Speller = Callable[[str], str]
 """Mends a slip in a word."""
@@ -19,6 +19,7 @@ _WORD = re.compile(
 _TERM = re.compile(r"(?<!\S)[^\s=]*=\S*")
 _DIGITS = r"\d \d(?= f)|\d*[.,]?\d+"
 _ALSO_THINGS = ("sink", "plant", "mirror", "step", "steps", "stand", "point", "switch", "lift", "set", "lock")
+_OF_LIMBS = ("move", "raise", "lower", "bend", "straighten", "extend")
 _SIDES = {"left": "L", "right": "R"}
 _COMMONEST = ("your", "right", "left", "the", "and", "bring", "move", "hand", "foot", "down", "height", "straight")
 """Where a slip could be of several words, it is of the first of these."""
@@ -28,6 +29,10 @@ _COMMONEST = ("your", "right", "left", "the", "and", "bring", "move", "hand", "f
 class Measure:
     amount: float
     unit: Unit
+
+    def suits(self, action: Action) -> bool:
+        """A length says nothing of a turn or a bend."""
+        return self.unit is Unit.DEGREES or action in (Action.MOVE, Action.NEAR)
 
 
 @dataclass(frozen=True)
@@ -123,14 +128,14 @@ def _in_context(tokens: list[Token]) -> Iterator[Token]:
     for leading, token, following in zip(padded, tokens, padded[3:], strict=False):
         is_side = token.kind == "way" and token.words in _SIDES
         before_limb = following.kind == "part" and following.value in (*SIDED_PARTS, "hip", "fingers")
-        is_object = token.after == "your" and leading.kind == "verb" and leading.value in ("move", "raise", "lower")
+        is_object = token.after == "your" and (leading.kind == "with" or leading.value in _OF_LIMBS)
         is_led_to = leading.words in ("to", "towards", "toward")
         is_object |= token.after == "the" and (leading.kind in ("keep", "with") or leading.value == "also")
         if is_side and (before_limb or is_object):
             yield replace(token, kind="side", value=_SIDES[token.value])  # "left hand", "raise your left"
         elif token.kind == "way" and token.after == "the" and following.kind == "unknown" and not is_led_to:
             yield replace(token, kind="unknown")  # "face the left wall"
-        elif token.after == "the" and token.words in _ALSO_THINGS:
+        elif token.after == "the" and (token.words in _ALSO_THINGS or token.words.endswith("ing")):
             yield replace(token, kind="unknown")  # "the sink"
         elif not (token.words == "in" and following.kind in ("unknown", "number")):  # "in contact"
             yield token

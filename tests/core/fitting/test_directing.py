@@ -14,8 +14,10 @@ from posewright.core.body.skeleton import ARM, FORWARD, INDEX, LEFT, ROLES, UP, 
 from posewright.core.body.stance import Stance
 from posewright.core.contacts.floor import SITES, site_heights
 from posewright.core.contacts.surface import Surface
+from posewright.core.errors import PosewrightError
 from posewright.core.formats import pose_file
 from posewright.core.formats.prompt_list import row
+from posewright.core.generated import Generated
 from posewright.core.jobs import Apply, FollowUp, Generate, Variations
 from posewright.core.request import Options, Request
 from posewright.core.scene import Moment, Scene
@@ -100,6 +102,8 @@ def test_without_a_part_it_is_about_the_last_prompt(prompt, note, role, axis):
         ("bend both knees", "hips", -UP),
         ("bend the left knee", "shin.L", FORWARD),
         ("hips to the right", "hips", -LEFT),
+        ("weight on the left leg", "hips", LEFT),
+        ("straighten your back and lean left", "head", LEFT),
         ("left hand on the floor", "hand.L", -UP),
         ("bow", "head", FORWARD),
     ],
@@ -114,6 +118,12 @@ def test_a_foot_slides_along_the_floor_and_the_other_stays():
     moved = travel(directed("left foot 20 cm forward"))
     assert moved[INDEX["foot.L"]] == pytest.approx(0.2 * FORWARD, abs=0.015)
     assert np.abs(moved[INDEX["foot.R"]]).max() < 0.002
+
+
+def test_both_heels_lift_the_body():
+    moved = travel(directed("up on your toes"))
+    assert moved[INDEX["hips"], 2] > 0.04
+    assert np.abs(moved[[INDEX["toe.L"], INDEX["toe.R"]]]).max() < 0.01
 
 
 def test_a_hand_on_the_hip_stays_there_when_the_trunk_leans():
@@ -195,6 +205,13 @@ def test_a_facing_is_kept_in_a_pose_file_and_never_adds_up():
     assert stored.notes == first.generated.notes
     poses = [first.pose, stored.pose, *(run(job, first.pose).pose for job in (Apply(stored), Generate(stored.prompt)))]
     assert np.degrees([pose.heading() for pose in poses]) == pytest.approx([90] * 4, abs=1)
+
+
+@pytest.mark.parametrize("note", ["up", {"part": "tail", "action": "move"}, {"part": "head", "action": "move"}])
+def test_a_malformed_note_in_a_pose_file_is_refused(note):
+    entry = pose_file.to_entry(Generated(by_hand(), "", 0, "direct")) | {"notes": [note]}
+    with pytest.raises(PosewrightError, match="list of notes"):
+        pose_file.from_entry(entry)
 
 
 def test_rows_follow_each_other_in_any_shard():

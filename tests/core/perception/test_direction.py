@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from posewright.core.errors import PosewrightError
 from posewright.core.notes import Action, Note, described
 from posewright.core.perception.direction.follow_ups import read_follow_up
 from posewright.core.perception.direction.prompts import is_follow_up, read_prompt
@@ -49,7 +48,7 @@ def meaning(text):
         ("wider stance", "each foot a little out"),
         ("longer stride", "each foot further from the other"),
         ("back leg straighter", "right knee straighter"),
-        ("weight on the back foot", "hips right"),
+        ("weight on the back foot", "hips towards the right foot"),
         ("kick higher", "left foot up"),
         ("knees less bent", "each knee straighter"),
         ("bend the elbow to 45 degrees", "right elbow bent 45 degrees"),
@@ -118,6 +117,7 @@ def test_less_leaves_the_note_as_the_topic():
     [
         ("on a 75 cm stool", "seat 75 cm above the floor", "sitting on a stool"),
         ("arm raised 10 degrees", "right arm 10 degrees up", "standing"),
+        ("arms at a 45 degree angle", "each arm 45 degrees up", "standing"),
         ("waving, facing left", "body turned 90 degrees left", "waving"),
         ("kneeling with his back to the camera", "body turned 180 degrees left", "kneeling"),
         ("feet 60 cm apart, arms crossed", "each foot 60 cm from the other", "arms crossed"),
@@ -153,9 +153,11 @@ def test_a_prompt_that_means_nothing_alone_is_a_follow_up(prompt, expected):
     assert is_follow_up(prompt) == expected
 
 
-def test_an_absurd_amount_is_refused():
-    with pytest.raises(PosewrightError, match="limit is 10 metres"):
-        read("hand 500 m higher")
+def test_an_absurd_amount_is_left_out_with_a_warning():
+    direction = read("hand 500 m higher")
+    assert (direction.notes, direction.rest) == ((), "")
+    assert "limits are 10 m" in direction.warnings[0]
+    assert read_prompt("turned 900 degrees left").notes == ()
 
 
 WORDS = st.sampled_from([*sorted(lexicon()), *["left", "right", "your", "hand", "foot", "to", "and", ",", "5 cm"] * 20])
