@@ -52,6 +52,7 @@ _GAPS = {"up": (0.12, 0.3), "down": (0.06, 0.2), "forward": (0.14, 0.26), "back"
 _STRIDE = (0.2, 0.4)
 _FROM_THE_TRUNK = (0.22, 0.5)
 _SIDEWAYS_GAP = (0.08, 0.4)
+_ACROSS = (-0.05, 0.3)
 _ALIGNED = (-0.03, 0.03)
 _OWN_SIDE = (0.03, 0.2)
 _WITHIN_THE_WIDTH = (-0.28, 0.28)
@@ -62,7 +63,11 @@ _HEIGHTS = ("shoulder", "waist", "hips", "floor", "chin", "neck")
 """To be above or below one of these is only a matter of height."""
 _HANGING = np.tan(np.radians(8))
 """An arm that points down clears the hips."""
-_GAZE = {"left": 55, "right": 55, "up": 30, "down": 35}
+_LEAST_AIM = {
+    "head": {"left": 55, "right": 55, "up": 30, "down": 35},
+    "elbow": {"back": 30, "out": 45, "left": 45, "right": 45, "forward": 45, "up": 35},
+}
+"""These count as pointing a way once they tip so far towards it."""
 _LYING = np.cos(np.radians(65))
 """Of a trunk that is tipped further, "in front" is no longer level."""
 _UPRIGHT = np.sin(np.radians(4))
@@ -290,6 +295,7 @@ class Aims:
         else:
             interval = _STRIDE if is_of_legs and note.way in ("forward", "back") else _GAPS.get(note.way, _SIDEWAYS_GAP)
             interval = _FROM_THE_TRUNK if name == "torso" and note.way == "forward" else interval
+            interval = _ACROSS if name == "torso" and note.way == "in" else interval
             low, high = (gap, gap) if gap is not None else interval
             radius *= not (is_of_legs and gap is not None)
             yield from self._relative_to(note, place, target, (radius + low, radius + high), is_of_legs)
@@ -341,7 +347,7 @@ class Aims:
             yield _offset(place, target, SceneAxis(way), ZERO, weight=1 if not gap else _INCIDENTAL)
 
     def _point(self, note: Note) -> Iterator[Goal]:
-        parts = [note.part, f"forearm.{note.side}"] if note.name == "arm" else [note.part]
+        parts = [note.part, f"forearm.{note.side}"] if note.name in ("arm", "hand") else [note.part]
         for axis in map(axis_of, parts):
             if note.target == "camera":
                 yield _angle(axis, SceneAxis(_turned(FORWARD, UP, -np.degrees(self.heading))))
@@ -354,9 +360,9 @@ class Aims:
                 yield _angle(axis, SceneAxis(unit(towards)))
             elif note.way == "level":
                 yield _square(axis, UP)
-            elif note.name == "head" and note.way in _GAZE:
-                way = SceneAxis(vector_of(note.way, ""))
-                yield Elevation(axis, way, interval=(_GAZE[note.way], 90), slack=_SLACK_DEGREES, max_pull=_PULL)
+            elif least := _LEAST_AIM.get(note.name, {}).get(note.way):
+                way = SceneAxis(vector_of(note.way, note.side))
+                yield Elevation(axis, way, interval=(least, 90), slack=_SLACK_DEGREES, max_pull=_PULL)
             else:
                 vector = vector_of(note.way, note.side)
                 if note.way == "down" and note.name in ("arm", "upper_arm"):

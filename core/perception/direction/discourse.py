@@ -123,6 +123,8 @@ class Discourse:
 
     def _likeliest(self, clause: Clause) -> Parts:
         """The first of the topic's subjects that the clause can be about."""
+        if not self.is_short and not clause.has("comparative"):  # a long text that means a part names it
+            return ("body",)
         if self.topic.spread and clause.is_of_width:
             return self.topic.spread
         for parts in self.topic.subjects:

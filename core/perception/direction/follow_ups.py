@@ -43,6 +43,10 @@ def read_follow_up(text: str, topic: Topic, speller: Speller = str) -> Direction
     return Reading(text, topic).of(clauses_of(tokens_of(without_terms(text), speller)))
 
 
+def is_short(text: str) -> bool:
+    return len(text.split()) <= _SHORT
+
+
 def topic_of(prompt: str, topic: Topic) -> Topic:
     """After a whole prompt: the parts that it names come first, from the last, and "more" repeats its last clause."""
     clauses = clauses_of(tokens_of(without_terms(prompt)))
@@ -62,7 +66,7 @@ class Reading:
 
     def __init__(self, text: str, topic: Topic) -> None:
         self._text = text
-        self._discourse = Discourse(topic, is_short=len(text.split()) <= _SHORT)
+        self._discourse = Discourse(topic, is_short(text))
         self._direction = Direction()
         self._implied: list[Note] = []
         self._lessened: Notes = ()

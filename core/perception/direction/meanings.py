@@ -12,6 +12,8 @@ _COMMAND_STEPS = 1.5
 """A plain command goes further than a comparative: "raise it" against "higher"."""
 _JUST = {"up": 0.04, "down": 0.04, "left": 0.05, "right": 0.05, "forward": 0.17, "back": 0.13}
 """Metres, as in "just above"."""
+_AT_THE_TRUNK = 0.08
+"""Metres in front, for a hand that is "at" or "by" the chest."""
 _WIDTHS = {"together": 0.0, "hip_width": 0.22, "shoulder_width": 0.38}
 """Metres."""
 _FACINGS = {"forward": 0, "left": 90, "right": -90, "profile": 90, "three_quarters": 45}
@@ -145,6 +147,8 @@ def implied_by(subject: Subject) -> Iterator[Note]:
                 verb in ("", "extend", "raise", "point") or "straight" in subject.clause.states
             ):
                 yield subject.pointing(way)
+            case "arm" | "hand", "across":
+                yield subject.placed("in", "torso")
             case "foot" | "leg" | "heel", "down":
                 yield subject.placed("at", "floor")
             case "knee", "up":
@@ -428,6 +432,8 @@ def _of_target(subject: Subject, target: Target) -> Iterator[Note]:
         yield subject.change(Action.MOVE, "out" if relation == "from" else "in")
     elif relation == "beside" and name in ("hips", "torso") and subject.name in ("hand", "arm", "elbow"):
         yield from _of_state(subject, "side")
+    elif relation in ("beside", "to") and name in ("chest", "belly") and subject.name in ("hand", "arm"):
+        yield subject.placed("forward", part, _AT_THE_TRUNK)
     elif relation == "from":
         yield subject.placed("apart", part, metres) if target.measure else subject.change(Action.NEAR, "", -1, part)
     elif relation in ("closer", "towards") or (relation == "to" and subject.clause.measure and name == subject.name):

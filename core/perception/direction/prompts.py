@@ -3,10 +3,12 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
 
 from ...jobs import Generate, Inbetween, Revision
 from ...notes import Action, Note, Notes, Unit
-from .follow_ups import Direction, Reading
+from .follow_ups import Direction, Reading, is_short
 from .syntax import Clause, clauses_of
 from .tokens import Token, has_tag, tokens_of, without_terms
 from .topic import Topic
@@ -34,12 +36,21 @@ _SEAT_TOKENS = 3
 """How far a seat's name may be from its height."""
 _HIGHEST_SEAT = 3
 """Metres."""
-_ONGOING = re.compile(r"\b(turning|rotating|pivoting|spin)", re.I)
-"""An action, which the reader has poses for."""
+_HAS_TURNED = re.compile(r"\b(turned|rotated)\b", re.I)
+_TURNS = re.compile(r"\bturns?\b", re.I)
+"""And not "turning", which is an action that the reader has poses for."""
 _FACING_WAYS = {"left", "right", "away", "around", "back", "forward", "profile", "three_quarters"}
 _LOOSE_END = re.compile(
     r"(^|,)(\s*(,|\b(and|with|while|the|a|his|her|their)\b))*\s*(?=,|$)|\s+(and|with)( the)?\s*$", re.I
 )
+
+
+class _Stretch(NamedTuple):
+    """Of a prompt, with the notes that it gives."""
+
+    start: int
+    end: int
+    notes: Notes
 
 
 def is_follow_up(prompt: str) -> bool:
@@ -54,13 +65,16 @@ def is_follow_up(prompt: str) -> bool:
     if not clauses or not all(notes) or any(clause.has("unknown", "posture") for clause in clauses):
         return False
     first = clauses[0]
-    if first.points_at_the_unseen:
+    if first.points_at_the_unseen or first.has("keep"):
         return False
-    is_of_sides = any(note.action in (Action.SWAP, Action.MATCH) for note in notes[0]) and first.verb != ""
+    if first.has("comparative"):
+        return " than " not in prompt
+    if any(note.action in (Action.SWAP, Action.MATCH) for note in notes[0]):
+        is_other = [thing.side for thing in first.subjects] == ["other"]
+        return len(clauses) == 1 and (is_other or first.verb in ("swap", "match", "also"))
     has_no_part = not any(thing.name for thing in first.subjects) and first.verb in ("", "move", "raise", "lower")
-    is_bare = has_no_part and not first.targets and not first.has("named")
-    is_other = any(thing.side == "other" for thing in first.subjects) and not first.says_where
-    return is_of_sides or is_bare or is_other or (first.has("comparative") and " than " not in prompt)
+    has_an_amount = bool(first.size or first.measure) or first.verb in ("raise", "lower")
+    return has_no_part and has_an_amount and not first.targets and not first.has("named") and len(first.ways) < 2
 
 
 def has_notes(job: Generate | Revision | Inbetween) -> bool:
@@ -72,75 +86,96 @@ def has_notes(job: Generate | Revision | Inbetween) -> bool:
 @lru_cache(maxsize=4096)
 def read_prompt(prompt: str) -> Direction:
     """Its notes are all destinations. The rest of it is the reader's."""
-    direction = Direction(rest=prompt)
-    if not has_tag(prompt, "number", "verb:face", "verb:turn", "way:profile", "way:three_quarters"):
-        return direction
+    if not has_tag(prompt, "number", "verb:face", "verb:turn"):
+        return Direction(rest=prompt)
     tokens = tokens_of(without_terms(prompt))
-    cuts: list[tuple[int, int, Notes]] = []
-    if seat := _seat_height(prompt, tokens):
-        assert seat.measure
+    stretches: list[_Stretch] = []
+    warnings = []
+    if seat := _seat(prompt, tokens):
         tokens = [token for token in tokens if not seat.start <= token.start < seat.end]
-        note = Note("seat", Action.PLACE, "up", seat.measure.amount, Unit.METRES, "floor")
-        cuts.append((seat.start, seat.end, (note,)))
+        stretches.append(seat)
     reading = Reading(prompt, Topic())
     for clause in clauses_of(tokens):
-        notes = _settings(clause, reading.notes_of(clause), prompt)
-        known = [token for token in clause.tokens if token.kind not in ("unknown", "posture")]
-        if notes:
-            cuts.append((min(token.start for token in known), max(token.end for token in known), notes))
-        elif measured := [token for token in clause.tokens if token.kind == "number"]:
-            words = prompt[measured[0].start : measured[0].end]
-            direction.warnings.append(f'"{words}" was left out: it is not clear what it measures.')
-    rest = prompt
-    for start, end, notes in sorted(cuts, key=lambda cut: cut[0]):
-        direction.uses.append((prompt[start:end], notes))
-        direction.notes += notes
-        if not any(start < token.start < end and token.kind in ("unknown", "posture") for token in tokens):
-            rest = rest[:start] + " " * (end - start) + rest[end:]
-    if cuts:
-        direction.remembered = direction.notes
-        direction.rest = " ".join(_LOOSE_END.sub("", rest).split()).replace(" ,", ",").strip(" ,.")
-        if seat and not _SITS.search(prompt):
-            direction.rest = f"sitting {direction.rest}"
-        elif not tokens_of(direction.rest):
-            direction.rest = _ANY_POSE
-    return direction
+        if stretch := _setting(clause, reading.notes_of(clause), prompt):
+            stretches.append(stretch)
+        elif number := next((token for token in clause.tokens if token.kind == "number"), None):
+            warnings.append(f'"{prompt[number.start : number.end]}" was left out: it is not clear what it measures.')
+    if not stretches:
+        return Direction(rest=prompt, warnings=warnings)
+    rest = _without(prompt, stretches)
+    if seat and not _SITS.search(prompt):
+        rest = f"sitting {rest}"
+    stretches.sort(key=lambda stretch: stretch.start)
+    notes = tuple(note for stretch in stretches for note in stretch.notes)
+    uses = [(prompt[stretch.start : stretch.end], stretch.notes) for stretch in stretches]
+    return Direction(notes, notes, rest if tokens_of(rest) else _ANY_POSE, uses=uses, warnings=warnings)
 
 
-def _seat_height(prompt: str, tokens: list[Token]) -> Token | None:
+def _without(prompt: str, stretches: list[_Stretch]) -> str:
+    """A long prompt keeps its numbers, lest its sentences break."""
+    for start, end, notes in stretches:
+        if is_short(prompt) or notes[0].part in ("body", "seat"):
+            prompt = prompt[:start] + " " * (end - start) + prompt[end:]
+    return " ".join(_LOOSE_END.sub("", prompt).split()).replace(" ,", ",").strip(" ,.").removeprefix("and ")
+
+
+def _seat(prompt: str, tokens: list[Token]) -> _Stretch | None:
     """As in "a 75 cm stool" or "a stool 75 cm high"."""
     names = f"{_SEAT}|{_SAT_ON}" if _SITS.search(prompt) else _SEAT
     for index, token in enumerate(tokens):
-        if token.measure and token.measure.unit is Unit.METRES and token.measure.amount <= _HIGHEST_SEAT:
-            near = tokens[max(index - _SEAT_TOKENS, 0) : index + _SEAT_TOKENS + 1]
-            seats = [n for n, each in enumerate(near) if re.fullmatch(names, each.words)]
-            own = near.index(token)
-            between = (near[min(n, own) + 1 : max(n, own)] for n in seats)
-            if any(
-                all(each.kind not in ("part", "comma", "stop") and each.value != "from" for each in gap)
-                for gap in between
-            ):
-                is_high = index + 1 < len(tokens) and tokens[index + 1].words in ("high", "tall")
-                return replace(token, end=tokens[index + 1].end) if is_high else token
+        if not (token.measure and token.measure.unit is Unit.METRES and token.measure.amount <= _HIGHEST_SEAT):
+            continue
+        after = list(takewhile(_may_describe_a_seat, tokens[index + 1 :][:_SEAT_TOKENS]))
+        before = takewhile(_may_describe_a_seat, tokens[:index][::-1][:_SEAT_TOKENS])
+        is_distance = tokens[index + 1 :][:1] and not after and tokens[index + 1].kind not in ("comma", "stop")
+        if not is_distance and any(re.fullmatch(names, each.words) for each in (*before, *after)):
+            end = after[0].end if after and after[0].words in ("high", "tall") else token.end
+            note = Note("seat", Action.PLACE, "up", token.measure.amount, Unit.METRES, "floor")
+            return _Stretch(token.start, end, (note,))
     return None
 
 
-def _settings(clause: Clause, notes: list[Note], prompt: str) -> Notes:
-    """Those that turn the body or have a number, counted from standing straight."""
-    is_measured = clause.measure or any(target.measure for target in clause.targets)
-    turns = [note for note in notes if note.part == "body" and note.action is Action.TURN and note.way]
-    if clause.verb == "face" and _LIES.search(prompt):
-        turns = []  # of someone who lies, it says where the head is turned
-    if turns and {*clause.ways} <= _FACING_WAYS and (is_measured or not _ONGOING.search(prompt[slice(*clause.span)])):
-        return (replace(turns[-1], absolute=True),)
-    if not is_measured:
-        return ()
-    measured = [note for note in notes if note.unit is not Unit.STEPS and _has_a_zero(note)]
-    return tuple(note if note.is_destination else replace(note, absolute=True) for note in measured)
+def _may_describe_a_seat(token: Token) -> bool:
+    return token.kind in ("unknown", "is", "of", "height") or token.words in ("high", "tall", "step")
+
+
+def _setting(clause: Clause, notes: list[Note], prompt: str) -> _Stretch | None:
+    """Its turn of the body or its numbers, counted from standing straight, if every word of them is known."""
+    tokens = sorted(clause.tokens, key=lambda token: token.start)
+    onwards = list(dropwhile(lambda token: not _is_known(token), tokens))
+    known = list(takewhile(_is_known, onwards))
+    is_complete = clause.verb == "face" and any(token.kind == "way" for token in known)  # "facing left waving"
+    if not known or (known != onwards and not is_complete):
+        return None
+    settings = [note for note in notes if note.part == "body" and note.action is Action.TURN and note.way][-1:]
+    if not settings or not _is_a_facing(clause, prompt):
+        names_a_part = any(thing.name for thing in clause.subjects) or clause.verb in ("lean", "squat", "look")
+        has_a_number = any(token.measure for token in known)
+        settings = list(filter(_has_a_zero, notes)) if names_a_part and has_a_number else []
+    absolute = tuple(note if note.is_destination else replace(note, absolute=True) for note in settings)
+    return _Stretch(known[0].start, known[-1].end, absolute) if absolute else None
+
+
+def _is_known(token: Token) -> bool:
+    return token.kind not in ("unknown", "posture")
+
+
+def _is_a_facing(clause: Clause, prompt: str) -> bool:
+    """Of someone who lies, it is the head that faces. In a long prompt, a turn is one step of an action."""
+    if clause.targets or not {*clause.ways} <= _FACING_WAYS:
+        return False
+    if clause.verb == "face":
+        return not _LIES.search(prompt)
+    words = prompt[slice(*clause.span)]
+    return bool(clause.measure or _HAS_TURNED.search(words) or (is_short(prompt) and _TURNS.search(words)))
 
 
 def _has_a_zero(note: Note) -> bool:
-    """Whether its amount means something without a pose to count from."""
-    if note.unit is Unit.DEGREES or note.is_destination:
+    """Whether it has a number that means something without a pose to count from."""
+    if note.unit is Unit.STEPS or note.part == "body" or (note.action, note.way) == (Action.MOVE, "down"):
+        return False
+    if note.is_destination:
         return True
+    if note.unit is Unit.DEGREES:
+        return note.action is Action.BEND or bool(note.way)
     return note.action is Action.MOVE and note.name in ("foot", "leg", "heel") and note.way in ("up", "forward", "back")

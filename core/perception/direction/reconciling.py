@@ -12,7 +12,8 @@ def reconciled(said: Sequence[Note], implied: Sequence[Note]) -> Notes:
     decided = {roles_of(note.part) for note in said if note.is_destination or note.action in (Action.BEND, Action.NEAR)}
     mentions = Counter(note.part for note in said)
     said = [note for n, note in enumerate(said) if not any(_undoes(later, note) for later in said[n + 1 :])]
-    notes = [*said, *(note for note in implied if roles_of(note.part) not in decided and mentions[note.part] <= 1)]
+    is_alone = {note: mentions[note.part] <= 1 or note.way == "in" for note in implied}
+    notes = [*said, *(note for note in implied if roles_of(note.part) not in decided and is_alone[note])]
     kept = filter(None, (_beside_others(note, notes) for note in notes))
     return tuple({(note.part, note.action, note.way, note.target): note for note in kept}.values())
 

@@ -118,6 +118,7 @@ def test_less_leaves_the_note_as_the_topic():
         ("on a 75 cm stool", "seat 75 cm above the floor", "sitting on a stool"),
         ("arm raised 10 degrees", "right arm 10 degrees up", "standing"),
         ("arms at a 45 degree angle", "each arm 45 degrees up", "standing"),
+        ("a man facing away from the camera waving", "body turned 180 degrees left", "a man waving"),
         ("waving, facing left", "body turned 90 degrees left", "waving"),
         ("kneeling with his back to the camera", "body turned 180 degrees left", "kneeling"),
         ("feet 60 cm apart, arms crossed", "each foot 60 cm from the other", "arms crossed"),
@@ -130,7 +131,11 @@ def test_a_whole_prompt_gives_up_its_facing_and_numbers(prompt, notes, rest):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["head turned left", "lying face down", "palms facing forward", "downward facing dog", "lower back stretch"],
+    [
+        *("head turned left", "lying face down", "palms facing forward", "downward facing dog", "lower back stretch"),
+        *("back flip", "reverse punch", "drop it low", "turning left", "taking a turn round the garden"),
+        "Lunge with your left foot forward and your palms together. Rotate left and look up at the ceiling.",
+    ],
 )
 def test_other_prompts_are_left_alone(prompt):
     assert (read_prompt(prompt).notes, read_prompt(prompt).rest) == ((), prompt)
