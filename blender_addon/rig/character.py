@@ -18,25 +18,22 @@ from ...core.gradual import Gradual, finished
 from ...core.rigs import standing
 from ...core.rigs.armature import Observation, Posture
 from ...core.rigs.checking import Miss, bone_misses
-from ...core.rigs.controls import PLACED, SCALED, UNTURNED, Control, Controls, roles_driven, side_of_finger
+from ...core.rigs.controls import SCALED, Controls, roles_driven, side_of_finger
 from ...core.rigs.hands import Hand
 from ...core.rigs.placing import Hands
 from ...core.rigs.rest import rotation_of
-from ...core.rigs.roles import part_of
 from ...core.rigs.straightening import bent_at_least, joint_shifts, least_bends
-from ..layers import animated_paths
 from .causes import Causes
-from .channels import Channel, Handle, Snapshot, can_move, can_turn, is_object, rotation_name, set_scale
+from .channels import Channel, Handle, Snapshot, set_scale
 from .handles import Handles
 from .handwork import Handwork, limb_reaches
-from .mechanisms import is_visible
 from .objects import armature_of, leader_of
+from .posed_channels import posed_channels
 from .record import Record
 from .study import Study, study_of
 from .writing import BodyWriter, write_fingers
 
 RELAXED: Hands = ("relaxed", "relaxed")
-_EVEN_SCALE = 1e-3
 
 
 class Character:
@@ -176,7 +173,7 @@ class Character:
 
     def channels(self, only: Collection[str] | None = None) -> list[Channel]:
         """All that `write_pose` would write now."""
-        return self._channels(self._controls(only))
+        return posed_channels(self._handles, self.fit.skeleton, self._controls(only))
 
     def roles_of(self, bones: Iterable[str]) -> set[str]:
         """The roles that these controls move."""
@@ -220,7 +217,7 @@ class Character:
             for bone, control in (fingers if pose is None else controls).items()
             if sides[bone] is None or control.kind not in ("finger", "idle")
         }
-        channels = self._channels(body | fingers)
+        channels = posed_channels(self._handles, self.fit.skeleton, body | fingers)
         stretched = [self._handles.numbers[name] for name, kind in channels if kind == "scale"]
         stretched = [bone for bone in stretched if bone in body and body[bone].kind not in SCALED]
         snapshot = Snapshot(self._handles[bone] for bone in body | fingers)
@@ -269,43 +266,6 @@ class Character:
         controls = {bone: control for bone, control in self._study.handling.controls.items() if bone != self._master}
         return {bone: control for bone, control in controls.items() if only is None or self._names[bone] in only}
 
-    def _channels(self, controls: Controls) -> list[Channel]:
-        """What makes the pose, and the controls that it puts to rest, or their later keys would reach back to it.
-
-        Other locations count only if they are off rest, or if keys would move them.
-        """
-        keyed = animated_paths(self.armature)
-        animation = self.armature.animation_data
-        driven = {curve.data_path for curve in animation.drivers} if animation else set()
-        channels = []
-        for index, control in controls.items():
-            bone = self._handles[index]
-            rotation = rotation_name(bone)
-            tweak = control.kind == "idle" and index != control.bone
-            if tweak and not is_visible(bone) and not _in_use(bone, keyed):
-                continue
-            curls = tweak and side_of_finger(self.fit.skeleton, control.bone) is not None
-            placed = control.kind in PLACED or (tweak and not curls) or bone.location.length > 0
-            wanted = {
-                "location": can_move(bone) and (placed or bone.path_from_id("location") in keyed),
-                rotation: can_turn(bone) and control.kind not in UNTURNED,
-                "scale": (curls or control.kind in SCALED or self._stretches(bone, control, keyed))
-                and not all(bone.lock_scale),
-            }
-            channels += [
-                (self._names[index], name) for name in wanted if wanted[name] and bone.path_from_id(name) not in driven
-            ]
-        return channels
-
-    def _stretches(self, bone: Handle, control: Control, keyed: set[str]) -> bool:
-        """Whether its scale is squash and stretch, and so a part of the pose. An even scale that has no key, or that
-        sizes the whole body, the head or a hand, is the character's build."""
-        if control.kind in ("root", "finger", *UNTURNED) or is_object(bone):
-            return False
-        uneven = max(bone.scale) - min(bone.scale) > _EVEN_SCALE
-        sizes = part_of(ROLES[self.fit.skeleton.owners[control.bone]]) in ("head", "hand")
-        return uneven or (not sizes and bone.path_from_id("scale") in keyed)
-
     def _base(self) -> Array:
         """How the master control has moved the whole character, in the armature's space."""
         bpy.context.view_layer.update()
@@ -332,11 +292,6 @@ class Character:
     def _stretch(self) -> Array:
         """What uneven scale does to the figure's space."""
         return self.space[:3, :3].T @ self._world()[:3, :3] @ self.fit.axes.T / self._scale
-
-
-def _in_use(bone: bpy.types.PoseBone, keyed: set[str]) -> bool:
-    paths = (bone.path_from_id(name) for name in ("location", rotation_name(bone), "scale"))
-    return not (bone.matrix_basis.is_identity and keyed.isdisjoint(paths))
 
 
 def _check(armature: bpy.types.Object) -> None:
