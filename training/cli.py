@@ -13,6 +13,7 @@ from ..core.formats.files import check_room
 COMMANDS: dict[str, dict[str, str]] = {
     "prepare": {
         "examples": "direct.examples:prepare",
+        "library": "direct.library:prepare",
         "mocap": "data.mocap:prepare",
         "photographs": "data.photographs:prepare",
         "vectors": "wgan.vectors:train",

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..body.body import CANONICAL
 from ..body.pose import Pose
 from ..body.rotations import length
@@ -31,9 +33,12 @@ def least_alike(made: Sequence[Generated], count: int, apart: float) -> list[Gen
 
 
 def most_distinct(poses: Pose, count: int) -> list[int]:
-    """The indices of the first pose and then, each time, of the one that is least like any chosen so far."""
+    """The indices of the first pose and then, each time, of the one that is least like any chosen so far.
+
+    A mirror image is no new idea.
+    """
     joints = poses.joints()
-    distances = length(joints[:, None] - joints[None]).mean(-1)
+    distances = np.minimum(*(length(joints[:, None] - each).mean(-1) for each in (joints, poses.mirrored().joints())))
     chosen = [0]
     while len(chosen) < min(count, len(poses)):
         nearest = distances[chosen].min(0)

@@ -1,5 +1,7 @@
 """Choices that a prompt leaves open: the leading leg, the stance and the place of an idle hand."""
 
+import numpy as np
+
 from ..body.pose import Pose
 from ..body.skeleton import SIDES
 from ..intent.facts.measuring import misses
@@ -47,18 +49,20 @@ def rest_idle_hands(facts: Facts) -> Facts:
 
 
 def add_easy_stance(facts: Facts, draw: Generate) -> Facts:
-    """Where the facts leave the stance open. A prompt's first pose stays plain.
-
-    Further samples of one seed are for choosing among, so they may also find a place for a hand that hangs.
-    """
+    """Where the facts leave the stance open. A prompt's first pose stays plain."""
     if STANDING not in facts or draw.seed == draw.sample == 0:
         return facts
     random = random_for(draw)
-    added = [] if _sets_the_stance(facts) else list(_STANCES[random.integers(len(_STANCES))])
+    stance = () if _sets_the_stance(facts) else _STANCES[random.integers(len(_STANCES))]
+    return place_idle_hand((*facts, *stance), draw, random)
+
+
+def place_idle_hand(facts: Facts, draw: Generate, random: np.random.Generator) -> Facts:
+    """Further samples of one seed are for choosing among, so they may find a place for a hand that hangs."""
     busy = _busy_sides(facts)
     if draw.sample and busy in ({"L"}, {"R"}) and (place := _IDLE_HANDS[random.integers(len(_IDLE_HANDS))]):
-        added += [fact(f"hand.{side}={place}") for side in SIDES if side not in busy]
-    return (*facts, *added)
+        return (*facts, *(fact(f"hand.{side}={place}") for side in SIDES if side not in busy))
+    return facts
 
 
 def _sets_the_stance(facts: Facts) -> bool:

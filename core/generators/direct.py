@@ -17,7 +17,9 @@ from ..intent.facts.describe import described
 from ..intent.facts.measuring import misses, rules_for
 from ..intent.facts.sets import by_slot
 from ..intent.facts.table import Facts, Trait, names_of
+from ..intent.intent import Intent
 from ..intent.settle import flaws, put_on_floor, settle
+from ..perception import taught
 from ..perception.reader import load_reader
 from ..perception.reading import Reading
 from ..perception.taught import as_taught
@@ -25,6 +27,7 @@ from ..runtime import Runtime
 from ..runtime.header import mismatched
 from ..solver.angles import within_limits
 from ..solver.expressions import frames_of
+from ..solver.rules import Rules
 from ..solver.unknowns import Freedom
 from . import conditions, flow
 from .plans import Choice, Plan, interpolated, plan_for
@@ -51,6 +54,7 @@ class DirectEngine:
         if conditions.NOTE not in self._flow.notes:
             raise mismatched(self._flow.path)
         self._conditioner = conditions.Conditioner(self._flow.notes[conditions.NOTE])
+        self._acts = taught.NOTE not in self._flow.notes  # a studio's model has a way of acting of its own
 
     def generate(self, tasks: Sequence[Task]) -> list[Generated]:
         readings = self._read(sorted({prompt for task in tasks for prompt in _prompts(task)}))
@@ -63,15 +67,15 @@ class DirectEngine:
 
     def _plan(self, task: Task, readings: dict[str, Reading]) -> Plan:
         if not isinstance(task, Interpolation):
-            return plan_for(task, readings)
-        first = plan_for(task.first, readings)
-        last = plan_for(task.last, readings)
+            return plan_for(task, readings, self._acts)
+        first = plan_for(task.first, readings, self._acts)
+        last = plan_for(task.last, readings, self._acts)
         start, end = self._choose([first, last])
         return interpolated(first, last, start, end, task.progress)
 
     def _choose(self, plans: list[Plan]) -> list[Choice]:
         """Settle each plan's candidates, from its likeliest, until one is sound and meets its facts."""
-        ranked = list(map(_ranked, self._sample(plans), plans))
+        ranked = list(map(_acted, map(_ranked, self._sample(plans), plans), plans))
         chosen = [candidates[0] for candidates in ranked]
         worst = [np.inf if plan.settles else 0 for plan in plans]
         for attempt in range(_ATTEMPTS):
@@ -128,12 +132,22 @@ def _ranked(candidates: Pose, plan: Plan) -> list[Choice]:
     return [Choice(candidates[n], plan.noise[n]) for n in order[:_ATTEMPTS]]
 
 
+def _acted(ranked: list[Choice], plan: Plan) -> list[Choice]:
+    """Takes of the best candidate come before it, and it remains as the last resort."""
+    if plan.performance is None:
+        return ranked
+    best = ranked[0]
+    return [*(Choice(take, best.noise) for take in plan.performance.takes(best.pose, plan.facts, plan.leeway)), best]
+
+
 def _settled(candidates: list[Pose], plans: list[Plan]) -> tuple[Pose, Array]:
     """The settled poses, and the worst of each one's misses and flaws."""
     freedom = Freedom(locked=np.array([plan.kept for plan in plans]))
-    poses = settle(Pose.stack(candidates), [plan.intent for plan in plans], freedom, _SOLVER_STEPS)
+    exact = [tuple(fact for fact in plan.facts if fact not in plan.leeway.facts) for plan in plans]
+    loose = Rules.stack([plan.leeway.rules(plan.leeway.facts) for plan in plans])
+    poses = settle(Pose.stack(candidates), list(map(Intent, exact)), freedom, _SOLVER_STEPS, [loose])
     poses = _put_in_place(poses, plans)
-    missed = [misses(poses[row], plan.facts).max(initial=0) for row, plan in enumerate(plans)]
+    missed = [plan.leeway.misses(poses[row], plan.facts).max(initial=0) for row, plan in enumerate(plans)]
     return poses, np.maximum(missed, flaws(poses, [plan.facts for plan in plans]))
 
 
@@ -163,7 +177,7 @@ def _warnings(plan: Plan, pose: Pose) -> Iterator[str]:
         yield "The prompt does not seem to describe a pose, so this one is a guess."
     yield from reading.cautions
     asked = [fact for fact in plan.facts if fact in reading.facts or not plan.kept.any()]
-    if unmet := [fact for fact, miss in zip(asked, misses(pose, asked), strict=True) if miss > _UNMET]:
+    if unmet := [fact for fact, miss in zip(asked, plan.leeway.misses(pose, asked), strict=True) if miss > _UNMET]:
         yield f"This could not be met: {', '.join(described(unmet))}."
     for clause, facts in reading.unheeded.items():
         if misses(pose, facts).min() > _IGNORED:

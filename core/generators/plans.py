@@ -12,12 +12,16 @@ from ..intent.intent import Intent
 from ..jobs import Generate
 from ..perception.reading import Reading
 from . import defaults, flow, scope
+from .acting.energy import QUIET, energy_of
+from .acting.leeway import Leeway
+from .acting.performance import Performance, is_acted
 from .tasks import Amendment, Completion, Fresh, Variation, random_for
 
 _INTERPOLATED_BEGIN = 0.75
 """How much of the plain blend of its two ends an in-between starts from."""
 _NOTHING_KEPT = mask_of(())
 _REST = Pose.rest()
+_NO_LEEWAY = Leeway()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,8 @@ class Plan:
     """A lone candidate is the raw model's, and the solver leaves it alone."""
     clearance: float | None = None
     """A height above the floor to keep, whatever the facts say."""
+    leeway: Leeway = _NO_LEEWAY
+    performance: Performance | None = None
 
     @property
     def facts(self) -> Facts:
@@ -53,19 +59,27 @@ class Choice:
     noise: Array
 
 
-def plan_for(task: Fresh | Completion | Variation, readings: Mapping[str, Reading]) -> Plan:
+def plan_for(task: Fresh | Completion | Variation, readings: Mapping[str, Reading], acts: bool) -> Plan:
+    """Unless it `acts`, the pose is the model's own."""
     reading = readings[task.draw.prompt]
+    energy = energy_of(reading) if acts and task.draw.candidates > 1 else None
     if isinstance(task, Fresh):
         reading = defaults.lead_by_seed(reading, task.draw)
         facts = reading.facts and defaults.rest_idle_hands(add_default_support(reading.facts))
-        return _plan(task.draw, reading, defaults.add_easy_stance(facts, task.draw))
+        if energy is None or not is_acted(facts, energy):
+            return _plan(task.draw, reading, defaults.add_easy_stance(facts, task.draw))
+        if energy == QUIET:
+            facts = defaults.place_idle_hand(facts, task.draw, random_for(task.draw))
+        leeway = Leeway.of(facts, reading.details, energy)
+        return replace(_plan(task.draw, reading, facts), leeway=leeway, performance=Performance(task.draw, energy))
 
     start = task.start.centred()
     support = scope.support_of(start)
     reading = defaults.lead_like(reading, start)
     if isinstance(task, Variation):
         facts = reading.facts and defaults.rest_idle_hands(add_default_support(reading.facts, support))
-        return replace(_plan(task.draw, reading, facts), start=start, begin=1 - task.novelty)
+        leeway = Leeway.of(facts, reading.details, energy) if energy else _NO_LEEWAY
+        return replace(_plan(task.draw, reading, facts), start=start, begin=1 - task.novelty, leeway=leeway)
 
     facts = reading.facts
     kept = task.kept
@@ -84,9 +98,13 @@ def interpolated(first: Plan, last: Plan, start: Choice, end: Choice, share: flo
 
     noise = between(start.noise, end.noise)
     clearance = float(between(start.pose.clearance(), end.pose.clearance()))
+    nearer = first if share < 0.5 else last
+    shared = tuple(fact for fact in first.facts if fact in last.facts)
     return replace(
-        first if share < 0.5 else last,
-        intent=Intent(tuple(fact for fact in first.facts if fact in last.facts)),
+        nearer,
+        intent=Intent(shared),
+        leeway=replace(nearer.leeway, facts=tuple(fact for fact in nearer.leeway.facts if fact in shared)),
+        performance=None,
         noise=noise[None] * length(start.noise) / length(noise),
         flags=between(first.flags, last.flags),
         mean_embedding=between(first.mean_embedding, last.mean_embedding),

@@ -25,7 +25,11 @@ def rules_for(facts: Iterable[Fact], body: Body = CANONICAL) -> Rules:
 
 def misses(poses: Pose, facts: Sequence[Fact], body: Body = CANONICAL) -> Array:
     """(..., facts) how far each fact is from true, in slacks: zero is ideal, and it holds up to one."""
-    errors = rules_for(facts, body).errors(frames_of(poses, body))
+    return worst_of_each(rules_for(facts, body).errors(frames_of(poses, body)), facts)
+
+
+def worst_of_each(errors: Array, facts: Sequence[Fact]) -> Array:
+    """(..., facts) from the errors of all their rules."""
     counts = np.array([len(fact.goals) for fact in facts], int)
     firsts = counts.cumsum() - counts
     worst = np.zeros((*errors.shape[:-1], len(facts)))

@@ -1,0 +1,1 @@
+"""What a prompt leaves open is taken from real motion: see docs/acting.md."""
