@@ -11,7 +11,7 @@ from ..intent.facts.table import Facts
 from ..intent.intent import Intent
 from ..jobs import Generate
 from ..perception.reading import Reading
-from . import defaults, flow, scope
+from . import agreement, defaults, flow, scope
 from .acting.energy import QUIET, energy_of
 from .acting.leeway import Leeway
 from .acting.performance import Performance, is_acted
@@ -64,7 +64,7 @@ def plan_for(task: Fresh | Completion | Variation, readings: Mapping[str, Readin
     reading = readings[task.draw.prompt]
     energy = energy_of(reading) if acts and task.draw.candidates > 1 else None
     if isinstance(task, Fresh):
-        reading = defaults.lead_by_seed(reading, task.draw)
+        reading = defaults.lead_by_seed(agreement.with_the_step(reading), task.draw)
         facts = reading.facts and defaults.rest_idle_hands(add_default_support(reading.facts))
         if energy is None or not is_acted(facts, energy):
             return _plan(task.draw, reading, defaults.add_easy_stance(facts, task.draw))

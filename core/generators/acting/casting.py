@@ -31,6 +31,7 @@ _CROUCHES = np.radians((8, 40))
 _STANCES = (0.25, 0.68)
 """What the trunk and the legs do at the least, for energies 0 and 1."""
 
+_RULED_OUT = 1000
 _SHORTLIST = 150
 _TAKES = 2
 _IDEAS = 12
@@ -62,6 +63,7 @@ def cast(pose: Pose, facts: Facts, leeway: Leeway, draw: Generate) -> Casting:
     of_body = [fact for fact in facts if fact.slot.region is not Region.ARMS and fact.slot.part not in _GRAFTED]
     missed = np.array([library.misses(fact, leeway.energy_for(fact)) for fact in of_body])
     cost = _unlikeness(library.traits, Traits.of(pose), facts, leeway.energy) + ((missed / _FACT) ** 2).sum(0)
+    cost += _RULED_OUT * (library.traits.soles[:, ~_placed_legs(facts)] > 0).any(1)
     rounds, turn = divmod(draw.seed + draw.sample, _IDEAS)
     if rounds:
         cost -= _CHANCE * random_for(draw).gumbel(size=len(cost))
@@ -85,6 +87,12 @@ def busy_arms(facts: Facts) -> Array:
     """(sides,) which arms the facts place."""
     sides = {fact.slot.side for fact in in_region(facts, Region.ARMS) if fact.slot.moves}
     return np.array([side in sides or "" in sides for side in SIDES])
+
+
+def _placed_legs(facts: Facts) -> Array:
+    """(sides,) the legs that the facts place. The others stand."""
+    sides = {fact.slot.side for fact in in_region(facts, Region.LEGS) if fact.slot.part != "knee"}
+    return np.array([side in sides for side in SIDES])
 
 
 def _unlikeness(real: Traits, made: Traits, facts: Facts, energy: float) -> Array:

@@ -23,7 +23,7 @@ _RECOIL = 0.8
 _NEUTRAL = facts_named("height=tall", "feet=hip_width", "step=level", "twist=square", "spine=straight")
 _LEANS_BACK = facts_named("lean=slightly_back", "lean=back")
 _LEANS_FORWARD = facts_named("lean=upright", "lean=slightly_forward", "lean=forward")
-_OF_THE_BODY_PARTS = ("lean", "tilt", "spine", "twist", "height", "feet", "step")
+_OF_THE_BODY_PARTS = ("tilt", "spine", "twist", "height", "feet", "step")
 _EXACT_PARTS = ("support", "foot", "knee_at", "hands")
 
 

@@ -73,6 +73,12 @@ def _behind_back(f: Figure) -> list[Relation]:
     return [*place, tipped(f.along("upper_arm"), f.axis("chest", DOWN), (50, 90), slack=30)]
 
 
+def _cupping_elbow(f: Figure) -> list[Relation]:
+    """From below: an arm that bears another is not held up in the air."""
+    hanging = tipped(f.along("upper_arm"), f.axis("chest", DOWN), (45, 90), slack=15)
+    return [near(f.palm, f.other.joint("forearm"), within=0.05), hanging]
+
+
 def _saluting(f: Figure) -> list[Relation]:
     return [*_fingers_at(1, (0.7, 0.75, 0.1))(f), angle(f.along("forearm"), f.along("hand"), (0, 12), slack=30)]
 
@@ -96,7 +102,7 @@ HAND: Values = {
     "on_own_shoulder": lambda f: [near(f.fingertips, f.skin("upper_arm", 0, UP), within=0.03)],
     "on_other_shoulder": _lies_on("upper_arm", 0, (-0.3, 1, 0.6), other=True, facing=40),
     "on_other_upper_arm": lambda f: [near(f.palm, f.other.skin("upper_arm", 0.55), within=0.05)],
-    "on_other_elbow": lambda f: [near(f.palm, f.other.joint("forearm"), within=0.05)],
+    "on_other_elbow": _cupping_elbow,
     "on_other_forearm": lambda f: [near(f.palm, f.other.skin("forearm", 0.5), within=0.04)],
     "on_other_wrist": lambda f: [near(f.palm, f.other.joint("hand"), within=0.04)],
     "on_chest": _lies_on("chest", 0.9, (0.1, 1, -0.2)),

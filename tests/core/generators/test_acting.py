@@ -38,6 +38,17 @@ def test_a_fright_leans_back(poses):
     assert (Figure(poses("screaming in horror"))["neck"][:, 1] > 0.1).all()
 
 
+def test_a_lunge_has_both_feet_down_and_goes_forward(poses):
+    made = poses("lunging forward with a battle cry")
+    assert not library.Traits.of(made).soles.any()
+    assert (Figure(made)["neck"][:, 1] < 0).all()
+
+
+def test_an_arm_that_bears_the_other_hangs(poses):
+    figure = Figure(poses("bored", [0]))
+    assert figure["elbow"][0, 2] < figure["shoulder"][0, 2] - 0.15
+
+
 def test_a_quiet_pose_stays_quiet(poses):
     figure = Figure(poses("sipping tea"))
     assert measures.lean(figure).max() < 12
