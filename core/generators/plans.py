@@ -14,7 +14,8 @@ from ..perception.reading import Reading
 from . import agreement, defaults, flow, scope
 from .acting.energy import QUIET, energy_of
 from .acting.leeway import Leeway
-from .acting.performance import Performance, is_acted
+from .acting.performance import Performance, is_acted, is_on_feet_alone
+from .acting.strength import strength_of
 from .tasks import Amendment, Completion, Fresh, Variation, random_for
 
 _INTERPOLATED_BEGIN = 0.75
@@ -70,8 +71,7 @@ def plan_for(task: Fresh | Completion | Variation, readings: Mapping[str, Readin
             return _plan(task.draw, reading, defaults.add_easy_stance(facts, task.draw))
         if energy == QUIET:
             facts = defaults.place_idle_hand(facts, task.draw, random_for(task.draw))
-        leeway = Leeway.of(facts, reading.details, energy)
-        return replace(_plan(task.draw, reading, facts), leeway=leeway, performance=Performance(task.draw, energy))
+        return _acted(_plan(task.draw, reading, facts), task.draw, energy)
 
     start = task.start.centred()
     support = scope.support_of(start)
@@ -112,6 +112,15 @@ def interpolated(first: Plan, last: Plan, start: Choice, end: Choice, share: flo
         begin=_INTERPOLATED_BEGIN,
         clearance=clearance,
     )
+
+
+def _acted(plan: Plan, draw: Generate, energy: float) -> Plan:
+    strength = strength_of(draw.prompt, plan.reading) if is_on_feet_alone(plan.facts) else 1
+    energy = min(energy * strength, 1)
+    leeway = Leeway.of(plan.facts, plan.reading.details, energy)
+    if strength != 1:
+        leeway = leeway.waiving_the_trunk()
+    return replace(plan, leeway=leeway, performance=Performance(draw, energy, strength))
 
 
 def _plan(draw: Generate, reading: Reading, facts: Facts) -> Plan:

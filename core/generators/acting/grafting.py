@@ -17,7 +17,7 @@ from ...body.rotations import (
     to_rotvec,
     unit,
 )
-from ...body.skeleton import ARM, INDEX, LEFT, LEG, ROLES, SIDES, UP, mask_of, sided
+from ...body.skeleton import ARM, INDEX, LEFT, LEG, ROLES, SIDES, TORSO, UP, mask_of, sided
 from ...intent.facts.sets import any_has, in_region
 from ...intent.facts.slots import Region
 from ...intent.facts.table import Facts, Trait, fact
@@ -26,6 +26,7 @@ from .energy import QUIET
 
 _CHEST, _NECK, _HEAD = (INDEX[role] for role in ("chest", "neck", "head"))
 _ARMS = np.array([[INDEX[f"{part}.{side}"] for part in ARM] for side in SIDES])
+_TORSO = mask_of(TORSO)
 _SPINE = mask_of(("spine", "chest"))
 _SEGMENTS = _ARMS[:, 1:3]
 """(sides, 2) upper arms and forearms."""
@@ -96,6 +97,17 @@ def with_real_arms(pose: Pose, real: Pose, movable: Array, energy: float) -> Pos
     turns = shortest_arc(rotate(chest, own * _AS_LEFT), rotate(chest, wanted * _AS_LEFT))
     rotations = pose.rotations.copy()
     rotations[_ARMS[:, 1:]] = turns[:, [0, 1, 1]] @ rotations[_ARMS[:, 1:]]
+    return Pose(rotations, pose.root)
+
+
+def played_at(pose: Pose, facts: Facts, strength: float) -> Pose:
+    """With the trunk and the head that many times as far from upright. Arms that are aimed keep their aim."""
+    rotations = pose.rotations.copy()
+    rotations[_TORSO] = from_rotvec(strength * to_rotvec(rotations[_TORSO]))
+    turn = rotations[_CHEST] @ inverse(pose.rotations[_CHEST])
+    for side, arm in zip(SIDES, _ARMS, strict=True):
+        carried = arm[:1] if _is_aimed(facts, side) else arm
+        rotations[carried] = turn @ rotations[carried]
     return Pose(rotations, pose.root)
 
 

@@ -10,6 +10,7 @@ from ...body.body import CANONICAL
 from ...body.pose import Pose
 from ...body.rotations import Array
 from ...intent.facts.measuring import rules_of, worst_of_each
+from ...intent.facts.sets import in_region
 from ...intent.facts.slots import Region
 from ...intent.facts.table import Fact, Facts, Trait, facts_named
 from ...solver.expressions import frames_of
@@ -31,16 +32,23 @@ _EXACT_PARTS = ("support", "foot", "knee_at", "hands")
 class Leeway:
     facts: Facts = ()
     energy: float = 0
+    waived: Facts = ()
+    """Those of them that the solver does not hold the pose to at all."""
 
     @classmethod
     def of(cls, facts: Facts, details: Facts, energy: float) -> "Leeway":
         return cls(tuple(fact for fact in facts if fact not in details and not _is_contact(fact)), energy)
 
+    def waiving_the_trunk(self) -> "Leeway":
+        return replace(self, waived=in_region(self.facts, Region.TRUNK))
+
     def energy_for(self, fact: Fact) -> float | None:
         return self.energy if fact in self.facts else None
 
     def rules(self, facts: Sequence[Fact]) -> Rules:
-        return Rules.join([widened(fact, self.energy_for(fact)) for fact in facts])
+        return Rules.join(
+            [_waived(fact) if fact in self.waived else widened(fact, self.energy_for(fact)) for fact in facts]
+        )
 
     def misses(self, pose: Pose, facts: Sequence[Fact]) -> Array:
         """(facts,) in slacks, past what each may give."""
@@ -64,6 +72,10 @@ def widened(fact: Fact, energy: float | None) -> Rules:
     elif fact not in _NEUTRAL and (of_the_body or fact.slot.region is Region.TRUNK):
         below, above = below * (rules.low <= 0), above * (rules.high >= 0)
     return replace(rules, low=rules.low - below, high=rules.high + above)
+
+
+def _waived(fact: Fact) -> Rules:
+    return Rules.idle(len(fact.goals))
 
 
 def _is_contact(fact: Fact) -> bool:

@@ -49,6 +49,13 @@ def test_an_arm_that_bears_the_other_hangs(poses):
     assert figure["elbow"][0, 2] < figure["shoulder"][0, 2] - 0.15
 
 
+@pytest.mark.parametrize("mood", ["sad", "scared"])
+def test_a_mood_has_strengths(poses, mood):
+    weak, plain, strong = (measures.effort(Figure(poses(f"{word} {mood}"))).mean() for word in ("a bit", "", "very"))
+    assert weak < plain - 10
+    assert strong > plain + 5
+
+
 def test_a_quiet_pose_stays_quiet(poses):
     figure = Figure(poses("sipping tea"))
     assert measures.lean(figure).max() < 12
