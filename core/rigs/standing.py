@@ -16,6 +16,8 @@ _LEVEL = np.radians(1)
 _NEARLY_SQUARE = np.radians(25)
 _UPRIGHT = np.radians(35)
 _LYING = np.radians(60)
+_JUMP = 0.6
+"""Of a leg's length. Feet this near to the armature's zero stand on it, and are only lifted by their pose."""
 
 
 def rests_askew(fit: Fit, world: Array) -> bool:
@@ -41,6 +43,7 @@ def stand_up(fit: Fit, world: Array, posture: Posture) -> Array:
     motion[:3, :3] = _squared(shortest_arc(hips @ fit.axes[2], up) @ hips, fit.axes[0], up)
     ankle = min((bones.get(end, bones[upper]) for upper, _, end in LIMBS[2:]), key=lambda b: posture.heads[b] @ up)
     floor = posture.heads[ankle] @ up - fit.skeleton.armature.heads[ankle, 2]
+    floor *= abs(floor) > _JUMP * fit.body.leg_length
     middle = posture.heads[bones["hips"]]
     motion[:3, 3] = middle + up * (floor - middle @ up) - motion[:3, :3] @ fit.origin
     return motion

@@ -84,6 +84,15 @@ def test_a_production_rig_is_mapped_and_posed_in_both_modes(shared, number):
         assert np.abs(joint_places(armature, limbs) - places).max() < 0.01
 
 
+@pytest.mark.parametrize("frame", [0, 1, 8])
+def test_a_tilted_bind_pose_stands_on_the_floor_whatever_its_clip_is_doing(shared, frame):
+    armature = load(shared / "rigs" / "production" / "mannequiny.glb")
+    bpy.context.scene.frame_set(frame)
+    character = Character.of(armature)
+    character.write_pose(Pose.rest(character.body))
+    assert lowest_vertex(armature) == pytest.approx(0, abs=0.01)
+
+
 def test_a_vrm_files_own_table_is_followed(shared):
     armature = load(shared / "rigs" / "production" / "vrm1.vrm")
     table = humanoid_table(armature)
