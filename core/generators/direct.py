@@ -20,6 +20,7 @@ from ..intent.facts.table import Facts, Trait, names_of
 from ..intent.intent import Intent
 from ..intent.settle import flaws, put_on_floor, settle
 from ..perception import taught
+from ..perception.cautions import NOT_ENGLISH
 from ..perception.reader import load_reader
 from ..perception.reading import Reading
 from ..perception.taught import as_taught
@@ -173,7 +174,7 @@ def _generated(task: Task, plan: Plan, choice: Choice) -> Generated:
 
 def _warnings(plan: Plan, pose: Pose) -> Iterator[str]:
     reading = plan.reading
-    if not reading.facts:
+    if not reading.facts and NOT_ENGLISH not in reading.cautions:
         yield "The prompt does not seem to describe a pose, so this one is a guess."
     yield from reading.cautions
     asked = [fact for fact in plan.facts if fact in reading.facts or not plan.kept.any()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..intent.facts.sets import mirrored
-from ..intent.facts.table import Facts
+from ..intent.facts.table import STANDING, Facts
 from .choosing import DETAIL_BAR, Choice, likely
 from .exact import Wish
 from .pieces import Piece
@@ -14,6 +14,8 @@ from .reading import Finding
 from .roles import Role
 from .scores import Columns, Scores, posture_of
 
+_MISSED = 0.33
+"""The probability from which a piece's fact is missed."""
 _SHARE_OF_A_NAME = 0.05
 """A piece that gets this much of a mention's attention helped to choose it."""
 
@@ -40,14 +42,17 @@ def account_for(choice: Choice, facts: Facts, pieces: Sequence[Piece], scores: S
         if found := list(_findings(piece, names, details, choice)):
             account.findings += found
             continue
-        finding = Finding(piece.words.strip(" ,;:.-"))
+        finding = Finding(piece.words)
         if piece.role is Role.BEGINS:
-            own = tuple(likely(odds[number], columns, DETAIL_BAR))
+            own = likely(odds[number], columns, DETAIL_BAR)
+            # Facts leak into neighbouring pieces, so a piece answers only for those that it says loudest.
+            loudest = (fact for fact in own if odds[:, columns.of_fact[fact]].argmax() == number)
+            lost = tuple(fact for fact in loudest if fact not in facts and own[fact] > _MISSED)
             helped = [each.name for each in choice.mentions if attention[number, each.number] > _SHARE_OF_A_NAME]
-            if shared := tuple(fact for fact in own if fact in facts):
+            if lost and not piece.is_a_scrap and not _is_the_posture(lost, facts):
+                account.unheeded[piece.words] = lost
+            elif shared := tuple(fact for fact in own if fact in facts and fact is not STANDING):
                 finding = Finding(piece.words, facts=shared)
-            elif own and not _is_the_posture(own, facts):
-                account.unheeded[piece.words] = own
             elif helped:
                 finding = Finding(piece.words, helped[0])
             elif not own:

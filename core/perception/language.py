@@ -15,13 +15,20 @@ _SHORTEST_TELLING = 3
 
 
 def is_english(text: str, lexicon: Mapping[str, int]) -> bool:
-    """No fewer of its words are in the lexicon than look foreign. A common word that is neither does not count."""
+    """No fewer of its words are in the lexicon than look foreign."""
     english = foreign = 0
-    for word in re.findall(r"[^\W\d_]+", text.lower()):
-        if _FOREIGN.fullmatch(word):
+    for word in re.findall(r"[^\W\d_]+", text):
+        if _FOREIGN.fullmatch(word.lower()):
             foreign += 1
-        elif word in lexicon:
+        elif word.lower() in lexicon:
             english += len(word) >= _SHORTEST_TELLING
         else:
-            foreign += not (word.isascii() and load_words().is_whole(word))
+            foreign += not _may_be_english(word, lexicon)
     return foreign <= english
+
+
+def _may_be_english(word: str, lexicon: Mapping[str, int]) -> bool:
+    """A name, a common word or a slip."""
+    words = load_words()
+    is_known = words.is_whole(word.lower()) or words.respelled(word, lexicon) in lexicon
+    return word.isascii() and (word[0].isupper() or is_known)

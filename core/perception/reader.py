@@ -17,7 +17,8 @@ from .language import is_english
 from .pieces import Text
 from .reading import Finding, Reading
 from .scores import Columns, Scores
-from .words import load_words, of_like_length
+from .scoring import score
+from .words import load_words
 
 
 def load_reader(runtime: Runtime) -> "Reader | FirstReader":
@@ -36,15 +37,9 @@ class Reader:
         self._words = load_words()
 
     def read(self, prompts: Sequence[str]) -> list[Reading]:
-        exact = {prompt: Exact.of(prompt) for prompt in prompts}
-        texts = {prompt: Text(each.text, self._lexicon) for prompt, each in exact.items()}
-        readings = {}
-        for group in of_like_length({prompt: text.tokens for prompt, text in texts.items()}):
-            tokens = [texts[prompt].tokens for prompt in group]
-            outputs = self._network(**self._words.packed(tokens))
-            for prompt, scores in zip(group, Scores.of_each(outputs, list(map(len, tokens))), strict=True):
-                readings[prompt] = self._reading(exact[prompt], texts[prompt], scores)
-        return [readings[prompt] for prompt in prompts]
+        exact = list(map(Exact.of, prompts))
+        texts = [Text(each.text, self._lexicon) for each in exact]
+        return list(map(self._reading, exact, texts, score(self._network, texts)))
 
     def _reading(self, exact: Exact, text: Text, scores: Scores) -> Reading:
         pieces = text.pieces(scores.roles)
@@ -64,9 +59,9 @@ class Reader:
         account = account_for(choice, facts, pieces, scores, self._columns) if pieces else Account()
         # Who types terms has seen the reading, and has left out words on purpose.
         is_mended = any(term.wish is not Wish.TAKE for term in exact.terms)
-        cautions = [] if is_mended or not pieces else list(cautions_for(choice, account, facts))
+        cautions = [] if is_mended or not pieces else list(cautions_for(choice, account))
         names = [mention.name for mention in choice.mentions] + [each.name for each in typed if each.name]
-        english = is_english(text.respelled, self._lexicon)
+        english = is_english(exact.text, self._lexicon)
         return Reading(
             facts=facts,
             names=tuple(dict.fromkeys(names)),

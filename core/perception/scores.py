@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +50,8 @@ class Columns:
         self.supports = facts_named(*notes["supports"])
         self.names: list[str] = notes["names"]
         self._definitions: list[list[int]] = notes["definitions"]
+        self._entries = np.fromiter(chain.from_iterable(self._definitions), int)
+        self._name_of_entry = np.repeat(np.arange(len(self.names)), list(map(len, self._definitions)))
         self.of_fact = {fact: column for column, fact in enumerate(self.facts)}
         sizes = [len(list(facts)) for _, facts in groupby(self.facts, lambda fact: fact.slot)]
         self.slots = list(accumulate(sizes, initial=0))
@@ -66,6 +68,10 @@ class Columns:
         """(names,) columns of `supports`; -1 for a gesture."""
         columns: dict[Fact | None, int] = {support: column for column, support in enumerate(self.supports)}
         return np.array([columns.get(support_in(self.definition(name)), -1) for name in range(len(self.names))])
+
+    def summed_by_name(self, values: Array) -> Array:
+        """(names,) the sum over each one's facts of `values` (facts,)."""
+        return np.bincount(self._name_of_entry, values[self._entries], len(self.names))
 
     def of_name(self, name_key: str) -> int:
         if name_key not in self._keys:

@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -19,6 +19,7 @@ _SHORT = 31
 """Up to this many tokens, padding costs less than another call of the network."""
 _ATTENDED = 2**18
 """The most pairs of tokens in one call."""
+_Text = TypeVar("_Text")
 
 
 class Words:
@@ -67,7 +68,7 @@ class Words:
         return re.sub(r"\b[a-z]{3,24}\b", correct, text.lower())
 
 
-def of_like_length(tokens: Mapping[str, list[int]]) -> Iterator[list[str]]:
+def of_like_length(tokens: Mapping[_Text, list[int]]) -> Iterator[list[_Text]]:
     """Groups of texts to read at once. Attention pads each to the longest, and its memory grows with that squared."""
     ordered = sorted(tokens, key=lambda text: len(tokens[text]))
     for bits, texts in groupby(ordered, lambda text: max(len(tokens[text]), _SHORT).bit_length()):

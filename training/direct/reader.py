@@ -132,7 +132,7 @@ def export_run(config: ExportConfig) -> None:
     checkpoint.restore(reader)
     if start := checkpoint.config.get("start"):
         reader_start.go_halfway_back(reader, names, Path(start))
-    notes["lexicon"] = dict(Counter(re.findall("[a-z]{2,}", " ".join(texts).lower())))
+    notes["lexicon"] = dict(Counter(re.findall(r"[^\W\d_]{2,}", " ".join(texts).lower())))
     example = to_batch(load_words().packed([[101, 7, 102], [101, 7, 8, 9, 102]]), torch.device("cpu"))
     axes = {"words": {0: "tokens"}, "rows": {0: "texts", 1: "longest"}, "places": {0: "tokens"}}
     export(reader, config.out / "reader.onnx", example, axes=axes, notes=notes)

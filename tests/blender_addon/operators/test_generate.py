@@ -127,3 +127,22 @@ def test_imported_keypoints_pose_the_character(mannequin, poses, tmp_path):
     ops.apply(filepath=poses, index=1)
     ops.lift(filepath=str(path))
     assert mannequin.at("hand.L")[2] > mannequin.at("neck")[2] > mannequin.at("hand.R")[2] + 0.3
+
+
+def test_one_click_mends_a_reading(mannequin):
+    settings = bpy.context.scene.posewright
+    with pytest.raises(RuntimeError, match="no reading 0"):
+        ops.mend()
+    ops.generate(prompt="kneeling, right arm straight up", seed=2)
+    assert mannequin.at("hand.R")[2] > mannequin.at("head")[2]
+    hips = mannequin.at("hips")[2]
+    ops.mend(index=next(n for n, use in enumerate(settings.latest.load().uses) if "arm" in use.words), drop=True)
+    assert mannequin.at("hand.R")[2] < mannequin.at("chest")[2]
+    assert mannequin.at("hips")[2] == pytest.approx(hips, abs=0.1)
+
+    mended = mannequin.at()
+    ops.generate(prompt=settings.prompt, seed=2)
+    assert mannequin.at() == pytest.approx(mended, abs=1e-3)
+    ops.generate(prompt="look to the left", follow_up=True)
+    with pytest.raises(RuntimeError, match="no reading 0"):
+        ops.mend(drop=True)
