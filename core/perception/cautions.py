@@ -14,7 +14,7 @@ _POSTURE_WEIGHT = 1.3
 _NAME_WEIGHT = 2.2
 """From a logistic fit of wrong poses to their doubts, on held-out sentences and the benchmarks' development halves."""
 _MOST_DOUBT = 2.9
-"""With it, under a tenth of the right poses there get a warning of any kind."""
+"""With it, about a tenth of the right poses there get a warning of any kind."""
 
 
 def cautions_for(choice: Choice, account: Account) -> Iterator[str]:
