@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..body.pose import Pose
-from ..body.rotations import Array, angle_between, from_rotvec, rotate, shortest_arc, unit
+from ..body.rotations import Array, angle_between, from_rotvec, length, rotate, shortest_arc, unit
 from ..body.skeleton import INDEX, LEFT, UP
 from .armature import Posture
 from .fit import Fit
@@ -17,7 +17,7 @@ _NEARLY_SQUARE = np.radians(25)
 _UPRIGHT = np.radians(35)
 _LYING = np.radians(60)
 _JUMP = 0.6
-"""Of a leg's length. Feet this near to the armature's zero stand on it, and are only lifted by their pose."""
+"""Of a leg's length. Feet this near to the armature's zero, and hips to their rest, are only moved by their pose."""
 
 
 def rests_askew(fit: Fit, world: Array) -> bool:
@@ -45,6 +45,8 @@ def stand_up(fit: Fit, world: Array, posture: Posture) -> Array:
     floor = posture.heads[ankle] @ up - fit.skeleton.armature.heads[ankle, 2]
     floor *= abs(floor) > _JUMP * fit.body.leg_length
     middle = posture.heads[bones["hips"]]
+    resting = fit.skeleton.position("hips") @ fit.axes + fit.origin
+    middle = middle if length(middle - resting) > _JUMP * fit.body.leg_length else resting
     motion[:3, 3] = middle + up * (floor - middle @ up) - motion[:3, :3] @ fit.origin
     return motion
 
