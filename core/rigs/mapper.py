@@ -145,9 +145,11 @@ def _check_biped(evidence: Evidence, legs: _Pair, arms: _Pair) -> None:
     if angle_between(trunk, upwards) > (_STOOPED_SPINE if hands_are_free else _STEEPEST_SPINE):
         raise PosewrightError("its spine lies across its legs, as an animal's does")
     arm = arms.limbs[0]
-    reach = arm.length / legs.limbs[0].length
+    # A wing has no hand, and most of it may be feathers.
+    span = arm.length if arm.end is not None else max(arm.length, evidence.reach[arm.upper] / (1 + ARM.end))
+    reach = span / legs.limbs[0].length
     stubby = arm.lower is None and evidence.reach[arm.upper] < 0.5 * evidence.reach[legs.limbs[0].upper]
-    if stubby or (reach > 2 and arm.length > 3 * length(trunk)):
+    if stubby or (reach > 2 and span > 3 * length(trunk)):
         raise PosewrightError("it has wings or fins for arms, as an animal does")
 
 
