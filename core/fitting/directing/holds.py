@@ -242,8 +242,7 @@ class Holds:
 
     def _carries(self, site: str) -> bool:
         support = self.contacts.support
-        on_ledge = support.on_ledge[SOLES.index(site)] if site in SOLES else 0
-        return support.weights[SITES[site]] + on_ledge > _SURE
+        return (support.weights + support.on_ledge)[SITES[site]] > _SURE
 
     def _is_grounded(self, side: str) -> bool:
         return self._carries(f"foot.{side}") or self._carries(f"knee.{side}") or self._is_seated

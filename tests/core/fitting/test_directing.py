@@ -231,3 +231,14 @@ def test_a_follow_up_to_a_bad_row_or_past_the_limit_is_a_bad_row():
     assert ["row 1" in each.error for each in bad.rows] == [False, True, False]
     long = Batch([row(number, {"prompt": "higher" if number > 1 else "waving"}) for number in range(1, 54)])
     assert [each.number for each in long.rows if each.error] == [52, 53]
+
+
+@pytest.mark.parametrize("side", "LR")
+def test_a_palm_on_a_table_stays_there_while_the_trunk_turns(side):
+    rotations = by_hand().rotations.copy()
+    rotations[[INDEX["forearm.L"], INDEX["hand.L"]]] = from_rotvec(-UP * np.pi / 2)  # ahead, palm down
+    present = Pose(rotations, by_hand().root)
+    present = present if side == "L" else present.mirrored()
+    moved = travel(directed("twist a little to the left", present=present), present)
+    assert np.linalg.norm(moved[INDEX[f"upper_arm.{side}"]]) > 0.02
+    assert np.linalg.norm(moved[INDEX[f"hand.{side}"]]) < 0.01
