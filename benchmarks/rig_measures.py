@@ -19,8 +19,6 @@ from ..core.body.rotations import Array, angle_between, cross, length
 from ..core.body.skeleton import INDEX, SIDES, UP
 from ..core.rigs.roles import LIMBS
 
-RIGIFY_MODES = {"IK": (0, 0), "FK": (1, 1), "mixed": (1, 0)}
-"""The IK_FK switch of the left limbs and of the right."""
 _MODE_SWITCH = re.compile(r"IK_FK|ik_fk_switch|ik_(arm|leg)_[LR]|ik_(left|right)_(upper_?arm|thigh|arm|leg)")
 """Those of Rigify, Auto-Rig Pro, BlenRig and CloudRig."""
 _GENERATE_RIGIFY = """
@@ -75,14 +73,6 @@ def generate_rigify(limbs: dict[str, dict[str, list[float]]] | None = None) -> b
         bpy.context.scene.collection.objects.link(obj)
     bpy.context.view_layer.objects.active = obj
     return obj
-
-
-def switch_rigify(rig: bpy.types.Object, left: float, right: float, **others: object) -> None:
-    for bone in rig.pose.bones:
-        if "IK_FK" in bone:
-            for name, value in {"IK_FK": float(left if bone.name.endswith("L") else right), **others}.items():
-                bone[name] = value
-    rig.update_tag()
 
 
 def set_modes(rig: bpy.types.Object, value: int) -> bool:

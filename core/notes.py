@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from math import copysign
 
-from .body.skeleton import ARM, LEG, other_side
+from .body.skeleton import ARM, LEG, SIDE_NAMES, other_side
 
 
 class Action(StrEnum):
@@ -46,8 +46,7 @@ OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
 WAYS = (*OPPOSITES, "level", "at", "apart", "")
 LARGEST = {Unit.STEPS: 10, Unit.METRES: 10, Unit.DEGREES: 360}
 
-_SIDE_NAMES = {"L": "left", "R": "right"}
-_PARTS = {*CENTRAL_PARTS, *(f"{part}.{side}" for part in SIDED_PARTS for side in _SIDE_NAMES)}
+_PARTS = {*CENTRAL_PARTS, *(f"{part}.{side}" for part in SIDED_PARTS for side in SIDE_NAMES)}
 _TRUNK_ROLES = {"torso": ("hips", "spine", "chest"), "head": ("neck", "head")}
 _RELATIONS = {
     "up": "above",
@@ -200,4 +199,4 @@ def _amount(note: Note) -> str:
 
 def spoken(part: str) -> str:
     name, _, side = part.partition(".")
-    return f"{_SIDE_NAMES.get(side, '')} {name.replace('_', ' ')}".strip()
+    return f"{SIDE_NAMES.get(side, '')} {name.replace('_', ' ')}".strip()

@@ -15,6 +15,7 @@ from .. import layers
 from ..compat import Slot, assign, fcurves_in, fcurves_of, is_made_for, slot_of, slots_in
 from ..frames import Properties, animated, frame_at, write
 from ..rig.channels import Snapshot
+from ..rig.reading import pose_matrices
 
 Actions = dict[bpy.types.ID, tuple[bpy.types.Action, Slot]]
 """What each object, or each mesh's shape keys, plays."""
@@ -133,14 +134,7 @@ class SettlingScene:
                 break
 
     def _matrices(self) -> Array:
-        return np.concatenate([bone_matrices(rig) for rig in self._rigs])
-
-
-def bone_matrices(armature: bpy.types.Object) -> Array:
-    """(bones, 4, 4) as they are posed, in the armature's space."""
-    columns = np.empty((len(armature.pose.bones), 4, 4), np.float32)
-    armature.pose.bones.foreach_get("matrix", columns.ravel())
-    return columns.swapaxes(1, 2)
+        return np.concatenate([pose_matrices(rig) for rig in self._rigs])
 
 
 def owners_of(objects: Iterable[bpy.types.Object]) -> list[bpy.types.ID]:

@@ -10,8 +10,10 @@ import numpy as np
 from ...core.body.rotations import Array
 from ...core.formats.gltf import Gltf, Tracks
 from ...core.formats.gltf_nodes import NodeTree, Transform
+from ..rig.reading import pose_matrices
+from ..rig.vrm import keep_humanoid_table
 from . import scene_file
-from .clips import Clip, Playback, SettlingScene, bone_matrices, is_stepped, owners_of
+from .clips import Clip, Playback, SettlingScene, is_stepped, owners_of
 
 Followed = dict[int, tuple[bpy.types.Object, int | None]]
 """The object that each node stands for, and the index of its bone if the node is a joint."""
@@ -47,6 +49,7 @@ class BoundGltf:
             copy = Path(folder, "still.glb")
             still.write(copy, copy)
             scene_file.import_gltf(copy, path)
+        keep_humanoid_table(still.document)
         followed: Followed = {obj[_TAG]: (obj, None) for obj in bpy.data.objects if _TAG in obj}
         for obj in (obj for obj in bpy.data.objects if obj.pose):
             followed |= {bone[_TAG]: (obj, index) for index, bone in enumerate(obj.pose.bones) if _TAG in bone}
@@ -164,7 +167,7 @@ def _followed_by_export(gltf: Gltf, objects: Sequence[bpy.types.Object]) -> Foll
 def _bone_matrices(armature: bpy.types.Object, at_rest: bool) -> Array:
     if at_rest:
         return np.array([bone.bone.matrix_local for bone in armature.pose.bones]).reshape(-1, 4, 4)
-    return bone_matrices(armature)
+    return pose_matrices(armature)
 
 
 def _differ(name: str, values: Array, others: Array) -> bool:

@@ -32,7 +32,9 @@ def load(path: Path, keep_timing: bool = False) -> None:
     """
     check_character(path)
     if path.suffix.lower() in gltf.SUFFIXES:
-        import_gltf(path, path, gltf.Gltf.read(path).frame_rate() if keep_timing else None)
+        timed = gltf.Gltf.read(path) if keep_timing else None
+        import_gltf(path, path, timed.frame_rate() if timed else None)
+        keep_humanoid_table((timed or gltf.Gltf.read(path)).document)
         return
     with operating("open", path):
         if path.suffix.lower() == ".blend":
@@ -49,7 +51,6 @@ def import_gltf(path: Path, known_as: Path, frame_rate: int | None = None) -> No
         if frame_rate:
             bpy.context.scene.render.fps = frame_rate
         bpy.ops.import_scene.gltf(filepath=str(path.absolute()))
-    keep_humanoid_table(gltf.Gltf.read(path).document)
 
 
 def clear() -> None:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from ...core.body.skeleton import INDEX, TORSO
+from ...core.body.skeleton import INDEX, SIDE_NAMES, TORSO
 from ...core.rigs.checking import Miss
 from ...core.rigs.controls import SCALED, SEEDS, Handling, roles_driven
 from ...core.rigs.fit import Fit
-from ...core.rigs.roles import LIMBS, part_of
+from ...core.rigs.roles import limb_with, part_of
 from .channels import is_object
 from .handles import Handles
 from .mechanisms import is_on
 
-_SIDES = {"L": "left", "R": "right"}
 _NAMES = {"upper_arm": "arm", "forearm": "arm", "thigh": "leg", "shin": "leg", "hips": "pelvis"}
 _LIMITS = ("LIMIT_ROTATION", "LIMIT_LOCATION", "LIMIT_DISTANCE")
 _STEERING = ("pole", "magnet", "swivel", *SEEDS)
@@ -94,7 +93,7 @@ class Causes:
 
 def _limb_of(role: str) -> tuple[str, ...]:
     """A part of the torso is one by itself."""
-    return next((limb for limb in LIMBS if role in limb), (role,))
+    return limb_with(role) or (role,)
 
 
 def _severity(miss: Miss) -> float:
@@ -104,7 +103,7 @@ def _severity(miss: Miss) -> float:
 
 def _name(role: str) -> str:
     name = _NAMES.get(part_of(role), part_of(role))
-    return name if role in TORSO else f"{_SIDES[role[-1]]} {name}"
+    return name if role in TORSO else f"{SIDE_NAMES[role[-1]]} {name}"
 
 
 def _extent(miss: Miss) -> str:

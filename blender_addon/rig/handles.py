@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ...core.body.rotations import Array, inverse
 from ...core.rigs.armature import Observation
 from .channels import OBJECT_PREFIX, Handle, is_object
-from .reading import floats
+from .reading import floats, pose_matrices
 
 
 class Handles:
@@ -43,7 +43,7 @@ class Handles:
     def observe(self, base: Array | None = None) -> Observation:
         """As evaluated, with the 4x4 transform `base` taken out."""
         bpy.context.view_layer.update()
-        matrices = inverse(floats(self.armature.pose.bones, "matrix", 4, 4))[self._order]
+        matrices = pose_matrices(self.armature)[self._order]
         if self.objects:
             to_armature = self.armature.matrix_world.inverted_safe()
             matrices = np.concatenate([matrices, [to_armature @ obj.matrix_world for obj in self.objects]])

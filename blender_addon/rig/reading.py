@@ -40,6 +40,11 @@ def rest_matrices(armature: bpy.types.Object) -> Array:
     return inverse(floats(armature.data.bones, "matrix_local", 4, 4))
 
 
+def pose_matrices(armature: bpy.types.Object) -> Array:
+    """(bones, 4, 4) in the order of the pose, and in the armature's space."""
+    return inverse(floats(armature.pose.bones, "matrix", 4, 4))
+
+
 def rig_signature(armature: bpy.types.Object, watched: Iterable[str]) -> str:
     """Changes when the bones are edited, or the mechanisms of the `watched` ones, and not when they are posed."""
     bones = armature.data.bones

@@ -14,7 +14,7 @@ from ...core.rigs.controls import SEEDS, TURNERS, Handling, side_of_finger
 from ...core.rigs.fit import Fit
 from ...core.rigs.mapper import likely_maps
 from ...core.rigs.placing import Placer
-from ...core.rigs.roles import LIMBS, REQUIRED, SEGMENTS, BoneMap, part_of
+from ...core.rigs.roles import REQUIRED, SEGMENTS, BoneMap, limb_with, part_of
 from .causes import Causes
 from .channels import Snapshot
 from .finding import Finder
@@ -184,7 +184,7 @@ def _check(finder: Finder, reading: Reading, edits: BoneMap, up: Array) -> None:
             _refuse(wrong, f"'{reading.bones[role]}' ({role}) hangs from '{reading.bones[carrier]}' ({carrier})")
     for miss in _failed_limbs(reading):
         name = reading.bones[miss.role]
-        edited = [role for role in edits if edits[role] and role in next(limb for limb in LIMBS if miss.role in limb)]
+        edited = [role for role in edits if edits[role] and role in limb_with(miss.role)]
         if miss.fault == "skin":
             if edited:
                 _refuse(miss.role if miss.role in edited else edited[0], f"the mesh does not follow '{name}'")

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...core.body.skeleton import SIDES
+from ...core.body.skeleton import SIDE_NAMES
 from ...core.rigs.roles import BoneMap
 
 _KEY = "posewright_humanoid"
@@ -19,9 +19,7 @@ _LIMB_PARTS = {
     "Toes": "toe",
 }
 _ROLES = {"hips": "hips", "neck": "neck", "head": "head"} | {
-    word + name: f"{part}.{side}"
-    for name, part in _LIMB_PARTS.items()
-    for word, side in zip(("left", "right"), SIDES, strict=True)
+    word + name: f"{part}.{side}" for name, part in _LIMB_PARTS.items() for side, word in SIDE_NAMES.items()
 }
 
 

@@ -13,6 +13,7 @@ LEFT = np.array([1.0, 0, 0])
 FORWARD = np.array([0, -1.0, 0])
 UP = np.array([0, 0, 1.0])
 SIDES = ("L", "R")
+SIDE_NAMES = {"L": "left", "R": "right"}
 TORSO = ("hips", "spine", "chest", "neck", "head")
 ARM = ("shoulder", "upper_arm", "forearm", "hand")
 LEG = ("thigh", "shin", "foot", "toe")

@@ -10,7 +10,7 @@ from ..body.rotations import Array
 from ..body.skeleton import INDEX, ROLES, SIDES, TORSO
 from .names import read_name
 from .placing import Placer
-from .roles import LIMBS
+from .roles import limb_with
 from .skeleton import Skeleton
 from .tree import Tree, hierarchy
 
@@ -142,7 +142,7 @@ def merged(settings: Iterable[Controls]) -> Controls:
 def roles_driven(skeleton: Skeleton, control: Control) -> set[str]:
     """The roles that change with a control. Fingers count as none."""
     role = ROLES[skeleton.owners[control.bone]]
-    limb = next((limb for limb in LIMBS if role in limb), ())
+    limb = limb_with(role)
     if control.kind in ("effector", "pole", "magnet", "swivel", "flexor", "joint"):
         return set(limb if control.kind == "effector" else limb[:2])
     return {role} if side_of_finger(skeleton, control.bone) is None else set()

@@ -29,6 +29,11 @@ def part_of(role: str) -> str:
     return role.partition(".")[0]
 
 
+def limb_with(role: str) -> tuple[str, ...]:
+    """The arm or leg that it is a part of; empty for any other role."""
+    return next((limb for limb in LIMBS if role in limb), ())
+
+
 def limb_bending_at(bones: dict[str, int], bone: int) -> tuple[str, ...]:
     """The limb whose lower segment starts with this bone."""
     return next(limb for limb in LIMBS if bones.get(limb[1]) == bone)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from functools import cache
 
+from ...body.skeleton import SIDE_NAMES
 from .table import Fact
 
-_SIDES = {"L": "left", "R": "right"}
 _SUPPORTS = {
     "moving": "in motion",
     "leaning": "leaning on something",
@@ -57,10 +57,10 @@ def described(facts: Iterable[Fact]) -> list[str]:
 def _phrase(fact: Fact, both: bool) -> str:
     part = fact.slot.part
     if fact.is_support:
-        return _SUPPORTS.get(fact.value, fact.value).format(side=_SIDES.get(fact.towards))
+        return _SUPPORTS.get(fact.value, fact.value).format(side=SIDE_NAMES.get(fact.towards))
     if fact.towards:
-        return _SENTENCES[part].format(side=_SIDES[fact.towards], degree=_DEGREES.get(fact.value, ""))
-    side = "each" if fact.slot.side and both else _SIDES.get(fact.slot.side)
+        return _SENTENCES[part].format(side=SIDE_NAMES[fact.towards], degree=_DEGREES.get(fact.value, ""))
+    side = "each" if fact.slot.side and both else SIDE_NAMES.get(fact.slot.side)
     subject = "" if fact.value in _NAME_THEIR_SUBJECT else _SUBJECTS.get(part, part).replace("_", " ")
     words = " ".join(dict.fromkeys(fact.value.split("_")))
     return " ".join(filter(None, [side, subject, words]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...body.skeleton import SIDES, other_side
+from ...body.skeleton import SIDE_NAMES, SIDES, other_side
 from ...notes import ARM_PARTS, LANDMARKS, LARGEST, LEG_PARTS, OPPOSITES, SIDED_PARTS, Action, Note, Unit
 from .syntax import Clause, Target
 
@@ -33,7 +33,6 @@ _ALIASES = {
 }
 _TARGET_ALIASES = {"you": "torso", "body": "torso", "hip": "hips", "weight": "hips", "fingers": "hand"}
 _TURNING = ("turn", "twist", "face", "point", "look")
-_SIDE_WAYS = {"L": "left", "R": "right"}
 _OF_THE_TRUNK = ("lean", "bend", "twist", "straighten", "stand")
 _SIDEWAYS = ("left", "right", "in", "out")
 _JOINTS = dict.fromkeys(("arm", "upper_arm", "elbow", "forearm", "hand"), "elbow")
@@ -273,7 +272,7 @@ def _of_way(subject: Subject, way: str) -> Iterator[Note]:
         yield from _of_trunk(subject, way)
     elif way in ("in", "out") and subject.name == "hips":
         side = next((thing.side for thing in subject.clause.subjects if thing.name == "hip"), "")
-        outwards = _SIDE_WAYS.get(side, "back")
+        outwards = SIDE_NAMES.get(side, "back")
         yield subject.change(Action.MOVE, outwards if way == "out" else OPPOSITES[outwards])
     elif way in ("in", "out") and subject.name == "torso":
         yield subject.change(Action.LEAN, "forward" if (way == "in") else "back", scale=1 if way == "in" else 0.5)
@@ -420,7 +419,7 @@ def _of_target(subject: Subject, target: Target) -> Iterator[Note]:
     elif (subject.name, relation, name) == ("head", "forward", "torso") and verb in _TURNING:
         yield subject.pointing("forward")
     elif name == "shoulder" and subject.name == "head" and target.thing.side in SIDES:
-        yield from _of_trunk(subject, _SIDE_WAYS[side])
+        yield from _of_trunk(subject, SIDE_NAMES[side])
     elif verb in ("look", "point", "face") and relation in ("to", "towards") and part != subject.part:
         yield from [subject.pointing(target=part)] if subject.name in ("head", *ARM_PARTS) else ()
     elif not subject.side:

@@ -84,6 +84,15 @@ def added(name, data):
     return obj
 
 
+def key_a_smile(face):
+    face.shape_key_add(name="Basis")
+    smile = face.shape_key_add(name="Smile")
+    smile.data[2].co.z = 3
+    for frame, smile.value in (1, 0), (11, 0.75):
+        smile.keyframe_insert("value", frame=frame)
+    face.data.shape_keys.animation_data.action.name = "Smiling"
+
+
 def triangle(name):
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata([(1, 0, 0), (2, 0, 0), (1, 0, 1)], [], [(0, 1, 2)])
@@ -136,12 +145,7 @@ def test_active_stashed_and_stored_actions_stay_clips(folder, out):
 @FORMATS
 def test_every_take_of_an_fbx_stays_with_its_shape_keys(folder, out):
     ann, face = character("Ann"), triangle("Face")
-    face.shape_key_add(name="Basis")
-    smile = face.shape_key_add(name="Smile")
-    smile.data[2].co.z = 3
-    for frame, smile.value in (1, 0), (11, 0.75):
-        smile.keyframe_insert("value", frame=frame)
-    face.data.shape_keys.animation_data.action.name = "Smiling"
+    key_a_smile(face)
     slide(ann, "Near", 0.1)
     ann.animation_data.action = None
     slide(ann, "Far", 0.3)
@@ -194,12 +198,7 @@ def test_a_mesh_keeps_both_its_modifiers_and_its_animated_shape_keys(folder, out
     character("Ann")
     face = triangle("Face")
     face.modifiers.new("Mirror", "MIRROR")
-    face.shape_key_add(name="Basis")
-    smile = face.shape_key_add(name="Smile")
-    smile.data[2].co.z = 3
-    for frame, smile.value in (1, 0), (11, 0.75):
-        smile.keyframe_insert("value", frame=frame)
-    face.data.shape_keys.animation_data.action.name = "Smiling"
+    key_a_smile(face)
     clips = exported(folder, out)
     play(clips["Smiling"], 11)
     face = bpy.data.objects["Face"].evaluated_get(bpy.context.evaluated_depsgraph_get())

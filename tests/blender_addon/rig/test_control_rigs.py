@@ -4,12 +4,10 @@ import pytest
 from mathutils import Matrix
 
 from posewright.benchmarks.rig_measures import (
-    RIGIFY_MODES,
     counting_updates,
     errors,
     generate_rigify,
     rigify_map,
-    switch_rigify,
 )
 from posewright.blender_addon.rig import Character, study
 from posewright.core.errors import PosewrightError
@@ -17,6 +15,17 @@ from posewright.core.rigs.roles import LIMBS
 
 from ...core.rigs import conventions
 from .building import assert_takes_poses, build, channels, poses_for, sacred, world_heads
+
+RIGIFY_MODES = {"IK": (0, 0), "FK": (1, 1), "mixed": (1, 0)}
+"""The IK_FK switch of the left limbs and of the right."""
+
+
+def switch_rigify(rig, left, right, **others):
+    for bone in rig.pose.bones:
+        if "IK_FK" in bone:
+            for name, value in {"IK_FK": float(left if bone.name.endswith("L") else right), **others}.items():
+                bone[name] = value
+    rig.update_tag()
 
 
 @pytest.fixture(scope="module")
